@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -142,7 +143,7 @@ func DecodeKind(data []byte) (*Kind, error) {
 		return nil, err
 	}
 	if k.Schema == nil || k.Schema.Body == nil {
-		return nil, fmt.Errorf("the descriptor has no schema: run ramjet generate")
+		return nil, errors.New("the descriptor has no schema: run ramjet generate")
 	}
 	return &k, nil
 }

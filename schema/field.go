@@ -36,9 +36,8 @@ type Field struct {
 
 	// Descriptors leave out the rest, which only the generator needs.
 
-	Description        string `json:"-"`
-	Deprecated         bool   `json:"-"`
-	DeprecationMessage string `json:"-"`
+	Description string `json:"-"`
+	Deprecated  bool   `json:"-"`
 	// Hints is set only when the schema was loaded from Go.
 	Hints *Hints `json:"-"`
 

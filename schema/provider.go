@@ -20,9 +20,8 @@ type Resource struct {
 	// Body is an object type.
 	Body *Type `json:"body"`
 
-	Description        string `json:"-"`
-	Deprecated         bool   `json:"-"`
-	DeprecationMessage string `json:"-"`
+	Description string `json:"-"`
+	Deprecated  bool   `json:"-"`
 }
 
 // An Identity is the set of attributes that names a resource in its backend.

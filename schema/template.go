@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -42,7 +43,7 @@ func ParseTemplate(text string) (*Template, error) {
 		}
 		inside, after, closed := strings.Cut(rest, "}}")
 		if !closed {
-			return nil, fmt.Errorf("a {{ is never closed")
+			return nil, errors.New("a {{ is never closed")
 		}
 		m := placeholder.FindStringSubmatch(inside)
 		if m == nil {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -170,18 +171,14 @@ func (t *Type) Cty() cty.Type {
 	}
 }
 
-// TypeOf converts an attribute's type. Members of object types are optional
+// typeOf converts an attribute's type. Members of object types are optional
 // where the attribute is configurable, and computed otherwise.
-func TypeOf(ty cty.Type, configurable bool) (*Type, error) {
-	return typeOf(ty, configurable, 0)
-}
-
 func typeOf(ty cty.Type, configurable bool, depth int) (*Type, error) {
 	switch {
 	case depth > MaxDepth:
 		return nil, fmt.Errorf("the type is nested more than %d levels deep", MaxDepth)
 	case ty == cty.NilType:
-		return nil, fmt.Errorf("the attribute has no type")
+		return nil, errors.New("it has no type")
 	case ty == cty.String:
 		return &Type{Kind: String}, nil
 	case ty == cty.Number:
