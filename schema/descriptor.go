@@ -81,6 +81,9 @@ type Names struct {
 	Version string `json:"version"`
 	Kind    string `json:"kind"`
 	Plural  string `json:"plural"`
+	// Package is the family member that serves the kind, such as
+	// provider-aws-ec2. It is empty where the provider is a single package.
+	Package string `json:"package,omitempty"`
 }
 
 // File returns the path of the kind's descriptor within DescriptorDir.
