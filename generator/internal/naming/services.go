@@ -15,6 +15,10 @@ const (
 	minBranch = 3
 	// minUmbrella is how many resources a word needs to stand for several services.
 	minUmbrella = 10
+	// minCommon is how many first words a second word follows if it is a common one.
+	minCommon = 6
+	// minCoinage is the length from which a word is taken for a product's name, like cloudtrail.
+	minCoinage = 9
 )
 
 var (
@@ -23,9 +27,9 @@ var (
 	modifiers = wordSet(`access active advanced ai api app application availability capacity cloud cluster
 		confidential custom customer data dedicated default dev digital elastic egress express extended external
 		federated file fleet flow function generic global golden internal internet ip key launch linux load local log
-		logic machine main managed management nat new notification orchestrated os placement point private
-		privileged proximity proxy public recovery resource restore secure security service shared site source spot
-		stack static stream system tenant trusted user virtual web windows`)
+		logic machine main managed management nat new notification orchestrated os placement point password
+		private privileged proximity proxy public resource restore rotation secure security service shared site source
+		spot stack static stream system tenant trusted user virtual web windows`)
 	// endings are words that end the names of services.
 	endings = wordSet(`analytics center engine hub management manager platform services studio`)
 )
@@ -45,6 +49,7 @@ type node struct {
 	// count is how many types start with words, and whole says that one ends there.
 	count   int
 	whole   bool
+	common  bool
 	service bool
 }
 
@@ -59,28 +64,51 @@ func findServices(types []string) *node {
 			inner[w] = inner[w] || !sameStem(w, words[0])
 		}
 	}
+	root.markCommon()
 	for word, n := range root.children {
 		switch {
-		case n.count == 1:
+		case n.count == 1 && word != "cloud":
 			n.markLone(modifiers[word] || inner[word])
 		case modifiers[word] || n.umbrella():
-			for _, c := range n.children {
-				if c.count == 1 {
-					c.markLone(true)
-				} else {
-					c.extend().mark()
-				}
-			}
+			n.markBranches()
 		default:
 			n.extend().mark()
 			for word, c := range n.children {
-				if endings[word] && (c.count == n.count || c.count >= minBranch && !c.whole) {
+				if endings[word] && !c.repeats() && (c.count == n.count || c.count >= minBranch && !c.whole) {
 					c.extend().mark()
 				}
 			}
 		}
 	}
 	return root
+}
+
+// markCommon finds the second words that follow many first words, as secret
+// does in Vault. They say what a resource is, not whose it is.
+func (n *node) markCommon() {
+	follows := map[string]int{}
+	for _, first := range n.children {
+		for word := range first.children {
+			follows[word]++
+		}
+	}
+	for _, first := range n.children {
+		for word, second := range first.children {
+			second.common = follows[word] >= minCommon && !endings[word]
+		}
+	}
+}
+
+// markBranches finds the services below a word that is none itself.
+func (n *node) markBranches() {
+	for word, c := range n.children {
+		switch {
+		case c.count == 1:
+			c.markLone(n.last() != "cloud" || modifiers[word])
+		case c.count >= minFamily || !modifiers[word]:
+			c.extend().mark()
+		}
+	}
 }
 
 func (n *node) add(words []string) {
@@ -111,14 +139,17 @@ func (n *node) serviceWords(words []string) int {
 	return found
 }
 
-func (n *node) mark() { n.service = !n.whole || n.count >= minFamily }
+func (n *node) mark() {
+	n.service = !n.whole || n.count >= minFamily || len(n.words) == 1 && len(n.last()) >= minCoinage
+}
 
 // markLone finds the service of a type that shares its prefix with no other.
 // An ordinary word is no evidence of a service, but a word that ends services
 // or is repeated (essential_contacts_contact) is.
 func (n *node) markLone(ordinary bool) {
 	for c := n; !c.whole && len(c.words) <= maxServiceWords; c = c.only() {
-		if c.only().repeats() || len(c.words) > 1 && endings[c.last()] {
+		next := c.only().last()
+		if sameStem(next, c.last()) || next == c.words[0] || len(c.words) > 1 && endings[c.last()] {
 			c.service = true
 			return
 		}
@@ -136,7 +167,7 @@ func (n *node) extend() *node {
 	for n != end && len(n.words) < maxServiceWords {
 		next := n.only()
 		sharesResource := end.whole || end.count < minBranch
-		if next.repeats() || next.whole || sharesResource && !endings[next.last()] {
+		if next.repeats() || next.whole || next.common || sharesResource && !endings[next.last()] {
 			break
 		}
 		n = next
@@ -150,12 +181,16 @@ func (n *node) umbrella() bool {
 	if n.whole || n.count < minUmbrella || len(n.children) < 2 {
 		return false
 	}
+	distinct := 0
 	for _, c := range n.children {
 		if c.whole || c.count < minBranch || c.repeats() {
 			return false
 		}
+		if !c.common {
+			distinct++
+		}
 	}
-	return true
+	return distinct > 0
 }
 
 // only returns n's child if it has just one.
