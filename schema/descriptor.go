@@ -105,6 +105,8 @@ type Kind struct {
 	Schema *Resource `json:"schema"`
 	// List is the type of the filters for listing, or nil if the type cannot be listed.
 	List *Type `json:"list,omitempty"`
+	// Versions are the other API versions that the CRD serves.
+	Versions []*Version `json:"versions,omitempty"`
 }
 
 // ExternalName says what crossplane.io/external-name holds. The zero value
