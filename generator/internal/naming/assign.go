@@ -130,10 +130,10 @@ func (req Request) splitter() splitter {
 			return words[0], words[1:]
 		}
 	case Services:
-		services := findServices(req.Resources)
+		services := FindServices(req.Resources)
 		return func(resource string) (string, []string) {
 			words := Words(resource)
-			n := services.serviceWords(words)
+			n := services.Words(resource)
 			group := strings.Join(words[:n], "")
 			if n == len(words) {
 				return group, words

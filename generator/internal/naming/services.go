@@ -53,8 +53,11 @@ type node struct {
 	service bool
 }
 
-// findServices works out from the types' names which prefixes are services.
-func findServices(types []string) *node {
+// A ServiceFinder knows which prefixes of a provider's type names are services.
+type ServiceFinder struct{ root *node }
+
+// FindServices works out the services from the names of all resource types.
+func FindServices(types []string) *ServiceFinder {
 	root := &node{}
 	inner := map[string]bool{}
 	for _, t := range types {
@@ -80,7 +83,7 @@ func findServices(types []string) *node {
 			}
 		}
 	}
-	return root
+	return &ServiceFinder{root}
 }
 
 // markCommon finds the second words that follow many first words, as secret
@@ -125,10 +128,10 @@ func (n *node) add(words []string) {
 	n.whole = true
 }
 
-// serviceWords returns how many of a type's words name its service; 0 if it has none.
-func (n *node) serviceWords(words []string) int {
-	found := 0
-	for i, w := range words {
+// Words returns how many of a type's [Words] name its service; 0 if it has none.
+func (s *ServiceFinder) Words(resource string) int {
+	n, found := s.root, 0
+	for i, w := range Words(resource) {
 		if n = n.children[w]; n == nil {
 			break
 		}
