@@ -2,21 +2,26 @@ package plugin
 
 import (
 	"context"
-	"debug/buildinfo"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/wire"
 )
 
+// minProviderSize is less than any provider that links the plugin SDK.
+const minProviderSize = 4 << 20
+
 // Check reports whether the binary is the provider that serves a resource type.
-// It starts the binary only if its Go build information does not settle that.
+// Starting aws takes seconds, so a file with the provider's name and a plausible size is trusted.
 func (b Binary) Check(ctx context.Context, resource string) error {
 	path, err := b.executable()
 	if err != nil {
 		return err
 	}
-	if info, err := buildinfo.ReadFile(path); err == nil && strings.Contains(info.Path+"/", "terraform-provider-"+b.Name+"/") {
+	name, _, _ := strings.Cut(filepath.Base(path), "_v")
+	if info, err := os.Stat(path); err == nil && info.Size() > minProviderSize && name == "terraform-provider-"+b.Name {
 		return nil
 	}
 	conn, err := b.Launch(ctx, true)
