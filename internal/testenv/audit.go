@@ -35,11 +35,28 @@ func (r Request) IsWrite() bool {
 
 // Requests returns the finished requests made with Kubeconfig, oldest first. It
 // needs [ClusterOptions.Audit]. A request is logged just after it is answered.
-func (c *Cluster) Requests() ([]Request, error) {
+func (c *Cluster) Requests() ([]Request, error) { return c.RequestsSince(0) }
+
+// An AuditPosition is a moment in the audit log.
+type AuditPosition int64
+
+// AuditPosition returns the end of the audit log.
+func (c *Cluster) AuditPosition() (AuditPosition, error) {
+	info, err := os.Stat(c.file(auditLog))
+	if err != nil {
+		return 0, fmt.Errorf("cannot read the audit log: %w", err)
+	}
+	return AuditPosition(info.Size()), nil
+}
+
+// RequestsSince is [Cluster.Requests] from a position on.
+func (c *Cluster) RequestsSince(position AuditPosition) ([]Request, error) {
 	log, err := os.ReadFile(c.file(auditLog))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the audit log: %w", err)
 	}
+	// The position may lie within a line that was being written.
+	log = log[bytes.LastIndexByte(log[:position], '\n')+1:]
 	var requests []Request
 	for line := range bytes.Lines(log) {
 		if !bytes.HasSuffix(line, []byte("\n")) {

@@ -170,6 +170,7 @@ type Result struct {
 	// CPU includes the children that the command waited for.
 	Wall, CPU time.Duration
 	// PeakMemory is the most bytes that any one of those processes had resident.
+	// On Linux it is never less than the caller's own peak so far.
 	PeakMemory int64
 }
 

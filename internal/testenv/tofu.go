@@ -11,6 +11,8 @@ import (
 // A Tofu runs OpenTofu in one folder, with no source of providers but the parts.
 type Tofu struct {
 	Dir string
+	// CLIConfig is the path of the CLI configuration.
+	CLIConfig string
 
 	path string
 }
@@ -35,11 +37,14 @@ func OpenTofu(dir string) (*Tofu, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tofu{Dir: dir, path: path}
-	return t, os.WriteFile(t.cliConfig(), fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600)
+	t := &Tofu{Dir: dir, CLIConfig: filepath.Join(dir, "mirror.tfrc"), path: path}
+	return t, WriteCLIConfig(t.CLIConfig, mirror)
 }
 
-func (t *Tofu) cliConfig() string { return filepath.Join(t.Dir, "mirror.tfrc") }
+// WriteCLIConfig writes a CLI configuration that installs providers from a folder only.
+func WriteCLIConfig(path, mirror string) error {
+	return os.WriteFile(path, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600)
+}
 
 // StateFile returns the path of the state file.
 func (t *Tofu) StateFile() string { return filepath.Join(t.Dir, "terraform.tfstate") }
@@ -48,7 +53,7 @@ func (t *Tofu) StateFile() string { return filepath.Join(t.Dir, "terraform.tfsta
 func (t *Tofu) Run(args ...string) (Result, error) {
 	cmd := exec.Command(t.path, args...)
 	cmd.Dir = t.Dir
-	cmd.Env = append(cmd.Environ(), "TF_CLI_CONFIG_FILE="+t.cliConfig(), "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color")
+	cmd.Env = append(cmd.Environ(), "TF_CLI_CONFIG_FILE="+t.CLIConfig, "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color")
 	return Run(cmd)
 }
 
