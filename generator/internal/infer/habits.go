@@ -56,7 +56,7 @@ func (c *Catalog) learnMentions(kinds []*kind) {
 		tallies[k] = &tally{users: map[*kind]bool{}, services: map[string]bool{}}
 	}
 	for _, source := range kinds {
-		eachMention(source, func(_ []*schema.Field, m *mention) {
+		eachMention(source, source.body, func(_ []*schema.Field, m *mention) {
 			for _, cand := range c.candidates(m) {
 				if cand.kind != source && (cand.plain || cand.named && cand.missing == 1) {
 					tallies[cand.kind].add(m, cand)

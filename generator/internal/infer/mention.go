@@ -59,9 +59,9 @@ func referable(f *schema.Field) bool {
 	return f.Configurable() && !f.Secret() && (t.Kind == schema.String || t.Kind == schema.Number)
 }
 
-// eachMention visits the fields of source that could be references.
-func eachMention(source *kind, visit func([]*schema.Field, *mention)) {
-	source.body.Walk(func(path []*schema.Field) bool {
+// eachMention visits the fields of body that could be references.
+func eachMention(source *kind, body *schema.Type, visit func([]*schema.Field, *mention)) {
+	body.Walk(func(path []*schema.Field) bool {
 		f := path[len(path)-1]
 		if referable(f) && (len(path) > 1 || f.Name != "id") {
 			if m := readMention(source, path); m != nil {

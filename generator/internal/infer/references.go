@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/ramjet-io/ramjet/generator/internal/naming"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -18,14 +19,15 @@ type Target struct {
 type References map[string][]Target
 
 // References infers what the fields of a resource type or data source refer
-// to. Documented holds the references that its examples make, if any.
-func (c *Catalog) References(resource string, body *schema.Type, documented References) References {
-	source := c.kinds[resource]
-	if source == nil || source.body != body {
-		source = c.newKind(resource, body)
+// to. Body may have descriptions that the catalog lacks. Documented
+// holds the references that its examples make, if any.
+func (c *Catalog) References(key naming.Key, body *schema.Type, documented References) References {
+	source := c.kinds[key.Resource]
+	if source == nil || key.DataSource {
+		source = c.newKind(key.Resource, body)
 	}
 	refs := References{}
-	eachMention(source, func(path []*schema.Field, m *mention) {
+	eachMention(source, body, func(path []*schema.Field, m *mention) {
 		if targets := c.targets(m); targets != nil {
 			refs[schema.PathOf(path)] = targets
 		}

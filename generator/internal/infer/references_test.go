@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ramjet-io/ramjet/generator/internal/naming"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -96,7 +97,7 @@ func TestReferences(t *testing.T) {
 			resources := cloud()
 			resources[tc.source] = resource(tc.field)
 			path, _, _ := strings.Cut(tc.field, ":")
-			got := describe(NewCatalog(resources).References(tc.source, resources[tc.source].Body, nil))
+			got := describe(NewCatalog(resources).References(naming.Key{Resource: tc.source}, resources[tc.source].Body, nil))
 			if got := got[strings.TrimRight(path, "[]!=#*")]; got != tc.want {
 				t.Errorf("%s.%s refers to %q, want %q", tc.source, path, got, tc.want)
 			}
@@ -106,7 +107,7 @@ func TestReferences(t *testing.T) {
 
 func TestOwnNameIsNoReference(t *testing.T) {
 	resources := cloud()
-	got := describe(NewCatalog(resources).References("p_dbx_cluster", resources["p_dbx_cluster"].Body, nil))
+	got := describe(NewCatalog(resources).References(naming.Key{Resource: "p_dbx_cluster"}, resources["p_dbx_cluster"].Body, nil))
 	if diff := cmp.Diff(map[string]string{"source_cluster_id": "p_dbx_cluster.id"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -117,7 +118,7 @@ func TestUbiquitousAttributeIsTheParents(t *testing.T) {
 	for i := range 12 {
 		resources[fmt.Sprint("p_thing", i)] = resource("compartment_id!", fmt.Sprintf("thing%d_id!", i))
 	}
-	got := describe(NewCatalog(resources).References("p_thing0", resources["p_thing0"].Body, nil))
+	got := describe(NewCatalog(resources).References(naming.Key{Resource: "p_thing0"}, resources["p_thing0"].Body, nil))
 	if diff := cmp.Diff(map[string]string{"compartment_id": "p_compartment.id"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -126,7 +127,7 @@ func TestUbiquitousAttributeIsTheParents(t *testing.T) {
 func TestDocumentedReferences(t *testing.T) {
 	resources := cloud()
 	body := resource("principal", "role", "key_id", "password*").Body
-	got := describe(NewCatalog(resources).References("p_iam_grant", body, References{
+	got := describe(NewCatalog(resources).References(naming.Key{Resource: "p_iam_grant"}, body, References{
 		"principal": {{"p_iam_user", "arn"}, {"p_gone", "id"}, {"p_iam_role", "gone"}},
 		"role":      {{"p_iam_role", "arn"}},
 		"key_id":    {{"p_svc0_job", "kms_key_id"}},
@@ -146,7 +147,7 @@ func FuzzReferences(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, block, field string) {
 		resources := cloud()
 		resources[name] = resource(block + "." + field)
-		for path, targets := range NewCatalog(resources).References(name, resources[name].Body, nil) {
+		for path, targets := range NewCatalog(resources).References(naming.Key{Resource: name}, resources[name].Body, nil) {
 			for _, target := range targets {
 				if resources[target.Resource].Body.Find(target.Attribute) == nil {
 					t.Errorf("%s refers to %v, which does not exist", path, target)

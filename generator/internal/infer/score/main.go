@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/ramjet-io/ramjet/generator/internal/infer"
+	"github.com/ramjet-io/ramjet/generator/internal/naming"
 	"github.com/ramjet-io/ramjet/internal/text"
 	"github.com/ramjet-io/ramjet/schema"
 )
@@ -77,7 +78,7 @@ func inferAll(file string) (map[string]infer.References, error) {
 	catalog := infer.NewCatalog(provider.Resources)
 	inferred := map[string]infer.References{}
 	for name, r := range provider.Resources {
-		inferred[name] = catalog.References(name, r.Body, nil)
+		inferred[name] = catalog.References(naming.Key{Resource: name}, r.Body, nil)
 		count += len(inferred[name])
 	}
 	fmt.Fprintf(os.Stderr, "inferred %d references in %v\n", count, time.Since(start).Round(time.Millisecond))
