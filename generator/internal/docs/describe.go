@@ -49,8 +49,9 @@ func (p *Page) entryFor(body *schema.Type, path []*schema.Field) *entry {
 			best, bestFit = e, fit
 		}
 	}
-	// A wrong description is worse than none, so a loose match must be the only one.
-	if bestFit == unplaced && len(entries) > 1 {
+	// A wrong description is worse than none, so a loose match must be the
+	// only one, and a block with its own list borrows from no other.
+	if bestFit == unplaced && (len(entries) > 1 || best.owners != nil && len(path) > 1 && p.blocks[squash(path[len(path)-2].Name)]) {
 		return nil
 	}
 	return best
@@ -75,7 +76,7 @@ func (e *entry) fit(body *schema.Type, path []*schema.Field) int {
 	}
 	fit, block := unplaced, squash(path[len(path)-2].Name)
 	for _, owner := range e.owners {
-		last := squash(owner[strings.LastIndex(owner, ".")+1:])
+		last := blockName(owner)
 		switch {
 		case last == block && strings.Contains(owner, ".") && owner == schema.PathOf(path[:len(path)-1]):
 			return samePath
@@ -88,6 +89,9 @@ func (e *entry) fit(body *schema.Type, path []*schema.Field) int {
 	return fit
 }
 
+// blockName returns the squashed last step of an owner.
+func blockName(owner string) string { return squash(owner[strings.LastIndex(owner, ".")+1:]) }
+
 // squash makes "Cache Behaviors" and cache_behavior the same.
 func squash(name string) string {
 	return strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "s")
@@ -99,9 +103,9 @@ const maxDescription = 1000
 var (
 	link = regexp.MustCompile(`\[([^\[\]]*)\](\([^()]*\)|\[[^\[\]]*\])`)
 	// qualifiers repeat the schema: (Optional, Forces new resource), (Block List, Max: 1).
-	qualifiers = regexp.MustCompile(`^(\((?i:required|optional|computed|deprecated|updatable|output|beta|sensitive|forces? ?new|string|number|bool|block|attributes|list|set|map|object|dynamic)[^()]*\)[\s:.-]*)+`)
+	qualifiers = regexp.MustCompile(`^(\x60?\((?i:required|optional|computed|deprecated|updatable|output|beta|sensitive|forces? ?new|string|number|int|bool|block|attributes|list|set|map|object|dynamic)[^()]*\)\x60?[\s:.-]*)+`)
 	// pointer sends the reader to another part of the page.
-	pointer = regexp.MustCompile(`(?i)(^|\.)\s*\(?(see|detailed|documented|defined|described|structure is|fields documented)\b[^.]{0,80}\b(below|above)\b[^.]{0,40}(\.|$)|\s*\(see below[^()]*\)`)
+	pointer = regexp.MustCompile(`(?i)(^|\.)\s*\(?(see|detailed|documented|defined|described|structure|fields documented)\b[^.]{0,80}\b(below|above)\b[^.]{0,40}(\.|$)|\s*\(see below[^()]*\)`)
 )
 
 // plainText joins a bullet's lines into a description that stands on its own.

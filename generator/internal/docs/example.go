@@ -3,6 +3,7 @@ package docs
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,8 +13,18 @@ import (
 	"github.com/ramjet-io/ramjet/generator/internal/naming"
 )
 
-// maxExample bounds the parser's recursion. Real examples stay under 20 KiB.
-const maxExample = 64 << 10
+const (
+	// maxExample is several times the largest real example.
+	maxExample = 64 << 10
+	// maxOpeners bounds the parser's recursion, which takes 10 KB of stack a level.
+	maxOpeners = 2000
+)
+
+// opener matches the characters at which the parser may go a level deeper.
+var opener = regexp.MustCompile(`[\[({!?*-]`)
+
+// leftover is a placeholder of the acceptance tests from which some providers make their examples.
+var leftover = regexp.MustCompile(`-?%\{\w+_\w+\}`)
 
 // An Example is the resources and data sources of one piece of HCL.
 type Example []Block
@@ -58,7 +69,10 @@ func parseExample(source string, line int) (Example, error) {
 	if len(source) > maxExample {
 		return nil, fmt.Errorf("line %d: it is larger than %d KiB", line, maxExample>>10)
 	}
-	file, diags := hclsyntax.ParseConfig([]byte(source+"\n"), "", hcl.Pos{Line: line, Column: 1})
+	if len(source) > maxOpeners && len(opener.FindAllStringIndex(source, maxOpeners)) == maxOpeners {
+		return nil, fmt.Errorf("line %d: it has more than %d brackets and operators", line, maxOpeners)
+	}
+	file, diags := hclsyntax.ParseConfig([]byte(leftover.ReplaceAllString(source, "")+"\n"), "", hcl.Pos{Line: line, Column: 1})
 	body, ok := file.Body.(*hclsyntax.Body)
 	if diags.HasErrors() || !ok {
 		if len(diags) > 0 && diags[0].Subject != nil {

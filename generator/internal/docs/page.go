@@ -16,6 +16,8 @@ type Page struct {
 	summary string
 	// entries holds the page's bullets by the field that they name.
 	entries map[string][]*entry
+	// blocks holds the squashed names of the blocks that have bullets of their own.
+	blocks map[string]bool
 	// Examples are those that declare the type, in the page's order.
 	Examples []Example
 }
@@ -59,7 +61,7 @@ type scanner struct {
 
 // Parse reads the page of a type. With an error, the page holds the rest.
 func Parse(key naming.Key, markdown string) (*Page, error) {
-	s := scanner{page: &Page{key: key, entries: map[string][]*entry{}}}
+	s := scanner{page: &Page{key: key, entries: map[string][]*entry{}, blocks: map[string]bool{}}}
 	lines := strings.Split(strings.ReplaceAll(markdown, "\r\n", "\n"), "\n")
 	for i := frontMatter(lines); i < len(lines); i++ {
 		language, fenced := strings.CutPrefix(strings.TrimSpace(lines[i]), "```")
@@ -123,7 +125,7 @@ func (s *scanner) line(raw string) {
 	case line[0] == '#':
 		s.heading(line)
 	case !s.inFields:
-		if !s.summaryDone && isProse(line) {
+		if !s.summaryDone && (len(s.summary) > 0 || isProse(line)) {
 			s.summary = append(s.summary, line)
 		}
 	case field != nil:
@@ -197,6 +199,9 @@ func (s *scanner) field(name, text string, indent int) {
 				e.owners = []string{step}
 			}
 		}
+	}
+	for _, owner := range e.owners {
+		s.page.blocks[blockName(owner)] = true
 	}
 	if len(s.page.entries[e.name]) < maxEntries {
 		s.page.entries[e.name] = append(s.page.entries[e.name], e)
