@@ -95,6 +95,8 @@ func (n Names) File() string {
 type Kind struct {
 	Names
 	ExternalName ExternalName `json:"externalName,omitzero"`
+	// Lookups holds the bodies of the data sources that the external name's template reads.
+	Lookups map[string]*Type `json:"lookups,omitempty"`
 	// RepeatableCreate says that creating twice leaves nothing behind, as for a
 	// random password, so that an interrupted create is simply run again.
 	RepeatableCreate bool `json:"repeatableCreate,omitempty"`
@@ -115,10 +117,17 @@ type ExternalName struct {
 	// Field is the top-level attribute whose value is the external name. If it
 	// is not in the spec, the external name sets it, and starts as metadata.name.
 	Field string `json:"field,omitempty"`
+	// Prefix is what Field has before the external name, such as alias/.
+	Prefix string `json:"prefix,omitempty"`
 	// Template is a [Template] for the import ID, over .external_name,
-	// .parameters.NAME and .setup.configuration.NAME. Without a Field, the ID
-	// is also the external name.
+	// .parameters.NAME, .setup.configuration.NAME and .data.TYPE.NAME. Without a
+	// Field, the ID is also the external name, and cannot use data sources.
 	Template string `json:"template,omitempty"`
+}
+
+// FieldValue returns what Field holds for an external name, which may have the prefix already.
+func (n ExternalName) FieldValue(name string) string {
+	return n.Prefix + strings.TrimPrefix(name, n.Prefix)
 }
 
 // Timeouts are a kind's default limits, in Go's duration syntax.

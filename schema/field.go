@@ -84,6 +84,8 @@ type Reference struct {
 	Selector string `json:"selector"`
 	// Targets are the kinds it may point at; the first is the default.
 	Targets []Target `json:"targets"`
+	// Prefix is put before the target's value, as in integrations/ID.
+	Prefix string `json:"prefix,omitempty"`
 }
 
 // A Target is one kind that a reference may point at.

@@ -9,9 +9,10 @@ import (
 	"strings"
 )
 
-// A Template is text with placeholders such as {{ .user }} or
-// {{ .hosts.0.name | urlquery }}. It has no loops or calls, because tenants
-// write templates that a shared controller renders.
+// A Template is text with placeholders such as {{ .user }},
+// {{ .hosts.0.name | urlquery }} or {{ .path | default "/" }}, where the default
+// may be a path too. It has no loops or calls, because tenants write templates
+// that a shared controller renders.
 type Template struct {
 	parts []templatePart
 }
@@ -20,10 +21,13 @@ type templatePart struct {
 	text   string
 	path   []string
 	filter func(string) string
+	// otherPath or otherText stands in for a value that is not set.
+	otherPath []string
+	otherText *string
 }
 
 var (
-	placeholder = regexp.MustCompile(`^\s*((?:\.[\w-]+)+)\s*(?:\|\s*(\w+)\s*)?$`)
+	placeholder = regexp.MustCompile(`^\s*((?:\.[\w-]+)+)\s*(?:\|\s*default\s+("[^"]*"|(?:\.[\w-]+)+)\s*)?(?:\|\s*(\w+)\s*)?$`)
 
 	templateFilters = map[string]func(string) string{
 		"":         func(s string) string { return s },
@@ -49,11 +53,17 @@ func ParseTemplate(text string) (*Template, error) {
 		if m == nil {
 			return nil, fmt.Errorf("{{%s}} is not a placeholder like {{ .name }}", inside)
 		}
-		filter, ok := templateFilters[m[2]]
+		filter, ok := templateFilters[m[3]]
 		if !ok {
-			return nil, fmt.Errorf("unknown filter %q: use urlquery or base64", m[2])
+			return nil, fmt.Errorf("unknown filter %q: use urlquery, base64, or default with a value", m[3])
 		}
-		t.parts = append(t.parts, templatePart{text: before, path: strings.Split(m[1][1:], "."), filter: filter})
+		part := templatePart{text: before, path: strings.Split(m[1][1:], "."), filter: filter}
+		if path, isPath := strings.CutPrefix(m[2], "."); isPath {
+			part.otherPath = strings.Split(path, ".")
+		} else if m[2] != "" {
+			part.otherText = new(strings.Trim(m[2], `"`))
+		}
+		t.parts = append(t.parts, part)
 		text = after
 	}
 }
@@ -64,6 +74,9 @@ func (t *Template) Paths() [][]string {
 	for _, p := range t.parts {
 		if p.path != nil {
 			paths = append(paths, p.path)
+		}
+		if p.otherPath != nil {
+			paths = append(paths, p.otherPath)
 		}
 	}
 	return paths
@@ -78,6 +91,12 @@ func (t *Template) Render(lookup func(path []string) (string, error)) (string, e
 			continue
 		}
 		v, err := lookup(p.path)
+		switch unset := err != nil || v == ""; {
+		case unset && p.otherText != nil:
+			v, err = *p.otherText, nil
+		case unset && p.otherPath != nil:
+			v, err = lookup(p.otherPath)
+		}
 		if err != nil {
 			return "", fmt.Errorf("{{ .%s }}: %w", strings.Join(p.path, "."), err)
 		}

@@ -70,7 +70,10 @@ func (a *Assessment) adopt(ctx context.Context, name string) error {
 		record = &Record{Adopted: true}
 	}
 
-	l, err := a.Resource.Locate(name, config, a.Settings.Public)
+	if err := a.lookUp(ctx, config); err != nil {
+		return err
+	}
+	l, err := a.Resource.Locate(name, config, a.lookups)
 	if err != nil {
 		return reason.InvalidSpec.Errorf("%w", err)
 	}
@@ -100,6 +103,14 @@ func (a *Assessment) adopt(ctx context.Context, name string) error {
 	}
 	a.File = nil
 	return a.Record(found, state.File{ExternalName: name, Origin: origin})
+}
+
+// lookUp reads, once, the data sources that the import ID depends on.
+func (a *Assessment) lookUp(ctx context.Context, config cty.Value) (err error) {
+	if a.lookups == cty.NilVal {
+		a.lookups, err = a.Resource.WithLookups(ctx, config, a.Settings.Public)
+	}
+	return err
 }
 
 // discover reads a resource that the object has not had before.

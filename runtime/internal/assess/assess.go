@@ -43,6 +43,8 @@ type Assessment struct {
 
 	desired    *manifest.Desired
 	desiredErr error
+	// lookups is the public settings with the data that the import ID needs, once that is read.
+	lookups cty.Value
 	// sighting is what the search for an interrupted create found, if there was one.
 	sighting *sighting
 }

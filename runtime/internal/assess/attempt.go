@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/lifecycle"
 	"github.com/ramjet-io/ramjet/runtime/internal/object"
@@ -162,6 +163,9 @@ func (a *Assessment) claim(ctx context.Context, attempt *Attempt, found *lifecyc
 // Prepare returns the attempt for a planned create. It first looks whether the
 // name is taken, so that a later recovery cannot claim someone else's resource.
 func (a *Assessment) Prepare(ctx context.Context, plan *lifecycle.Plan) (*Attempt, error) {
+	if err := a.lookUp(ctx, plan.Planned); err != nil {
+		return nil, err
+	}
 	attempt := &Attempt{ID: rand.Text()[:12], ExternalName: meta.GetExternalName(a.Object), Find: a.Predict(plan)}
 	if attempt.Find == nil {
 		return attempt, nil
@@ -191,7 +195,11 @@ func (a *Assessment) Prepare(ctx context.Context, plan *lifecycle.Plan) (*Attemp
 
 // Predict returns how the result of a planned create could be found, or nil if it cannot or need not be.
 func (a *Assessment) Predict(plan *lifecycle.Plan) *lifecycle.Locator {
-	l := a.Resource.Predict(plan.Planned, a.Settings.Public)
+	settings := a.lookups
+	if settings == cty.NilVal {
+		settings = a.Settings.Public
+	}
+	l := a.Resource.Predict(plan.Planned, settings)
 	if a.Resource.RepeatableCreate || l == nil || a.hidden().Echoed(fmt.Sprint(*l)) {
 		return nil
 	}

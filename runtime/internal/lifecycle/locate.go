@@ -66,7 +66,7 @@ func (t *Type) Locate(externalName string, config, settings cty.Value) (*Locator
 	l := &Locator{ID: externalName, Place: t.texts(config, placeFields)}
 	field := t.ExternalName.Field
 	if t.Body.Field(field) != nil {
-		l.Field, l.Name = field, externalName
+		l.Field, l.Name = field, t.ExternalName.FieldValue(externalName)
 	}
 	var err error
 	switch {
@@ -75,7 +75,8 @@ func (t *Type) Locate(externalName string, config, settings cty.Value) (*Locator
 	case l.Field != "" && t.idTemplate != nil:
 		l.ID, err = t.renderID(externalName, config, settings)
 	case l.Field != "":
-		l.Identity = t.identityIn(value.With(config, map[string]cty.Value{field: cty.StringVal(externalName)}))
+		l.ID = l.Name
+		l.Identity = t.identityIn(value.With(config, map[string]cty.Value{field: cty.StringVal(l.Name)}))
 	case t.idTemplate == nil && t.Body.Field("id") == nil:
 		l.Identity = t.parseIdentity(externalName)
 	}
@@ -88,7 +89,7 @@ func (t *Type) Locate(externalName string, config, settings cty.Value) (*Locator
 // Predict returns how the resource that a plan creates could be found afterwards, or nil if only the reply will tell.
 func (t *Type) Predict(planned, settings cty.Value) *Locator {
 	if name := t.public(planned, t.ExternalName.Field); name != "" {
-		if l, err := t.Locate(name, planned, settings); err == nil {
+		if l, err := t.Locate(strings.TrimPrefix(name, t.ExternalName.Prefix), planned, settings); err == nil {
 			return l
 		}
 	}

@@ -46,7 +46,7 @@ func (t *Type) Name(obj *Object, settings cty.Value) (string, error) {
 		return hook(t, obj.Value)
 	}
 	if name := t.public(obj.Value, t.ExternalName.Field); name != "" {
-		return name, nil
+		return strings.TrimPrefix(name, t.ExternalName.Prefix), nil
 	}
 	if t.idTemplate != nil && t.ExternalName.Field == "" {
 		if name, err := t.renderID("", obj.Value, settings); err == nil {
@@ -125,6 +125,8 @@ func (t *Type) renderID(externalName string, attributes, settings cty.Value) (st
 			}
 		case len(path) > 2 && path[0] == "setup" && path[1] == "configuration":
 			text, _ = value.Text(value.Path(path[2:]).Get(settings))
+		case len(path) > 2 && path[0] == "data":
+			text, _ = value.Text(value.Path(path[2:]).Get(value.Attr(settings, lookupPrefix+path[1])))
 		default:
 			return "", fmt.Errorf("unknown placeholder in the external name of %s", t.Resource)
 		}

@@ -102,7 +102,7 @@ func (b Builder) Desired(ctx context.Context, t *lifecycle.Type, obj *object.Man
 func withImplied(t *lifecycle.Type, obj *object.Managed, config cty.Value) (cty.Value, error) {
 	implied := map[string]any{}
 	if f := t.NameField(); f != nil {
-		implied[f.Name] = cmp.Or(meta.GetExternalName(obj), obj.Name)
+		implied[f.Name] = t.ExternalName.FieldValue(cmp.Or(meta.GetExternalName(obj), obj.Name))
 	}
 	if f := t.Body.Field(TimeoutsField); f != nil && !f.InSpec() && f.Configurable() {
 		limits := map[string]any{}

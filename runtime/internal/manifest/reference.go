@@ -211,6 +211,9 @@ func (r *resolver) follow(ctx context.Context, f *schema.Field, ref reference) (
 	if data == "" {
 		return nil, waiting("%s %s has no value to refer to yet", t.Kind, at)
 	}
+	if prefix := f.Reference.Prefix; prefix != "" {
+		data = fmt.Sprint(prefix, data)
+	}
 	leaf := &schema.Field{API: schema.API{JSON: f.JSON, As: f.As}, Optional: true, Type: *f.Innermost()}
 	v, err := value.Decoder{View: value.Whole}.Decode(&leaf.Type, leaf.Cty(), data)
 	if err == nil && v.Type() != cty.String && v.Type() != cty.Number && v.Type() != cty.Bool {
