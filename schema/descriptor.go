@@ -147,6 +147,9 @@ func DecodeDescriptor(data []byte) (*Descriptor, error) {
 	if d.Format != DescriptorFormat || d.Config == nil {
 		return nil, fmt.Errorf("the descriptor has format %d and this runtime reads %d: run ramjet generate", d.Format, DescriptorFormat)
 	}
+	if err := d.Config.checkBody(); err != nil {
+		return nil, damaged(err)
+	}
 	return &d, nil
 }
 
@@ -159,5 +162,27 @@ func DecodeKind(data []byte) (*Kind, error) {
 	if k.Schema == nil || k.Schema.Body == nil {
 		return nil, errors.New("the descriptor has no schema: run ramjet generate")
 	}
+	bodies := []*Type{k.Schema.Body}
+	if k.Schema.Identity != nil {
+		bodies = append(bodies, k.Schema.Identity.Body)
+	}
+	if k.List != nil {
+		bodies = append(bodies, k.List)
+	}
+	for _, v := range k.Versions {
+		if v == nil {
+			return nil, damaged(errors.New("a version is null"))
+		}
+		bodies = append(bodies, v.Body)
+	}
+	for _, body := range bodies {
+		if err := body.checkBody(); err != nil {
+			return nil, damaged(err)
+		}
+	}
 	return &k, nil
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("the descriptor is damaged: %w: run ramjet generate", err)
 }

@@ -52,6 +52,9 @@ type Hints struct {
 	Default json.RawMessage `json:"default,omitempty"`
 	// ConflictsWith lists dotted Terraform paths from the resource's root.
 	ConflictsWith []string `json:"conflictsWith,omitempty"`
+	// Sensitive marks a member of an object type, where the protocol has no place
+	// to say so. Loading copies it to [Field.Sensitive].
+	Sensitive bool `json:"sensitive,omitempty"`
 }
 
 // API is how a field appears in manifests. It is zero in a provider's schema.

@@ -15,12 +15,13 @@ import (
 // MaxFileSize is the largest schema file that is read. aws takes 19 MB.
 const MaxFileSize = 512 << 20
 
-// A File is the output of `providers schema -json`, with one optional addition.
+// A File is the output of `providers schema -json`, optionally with hints.
 type File struct {
 	FormatVersion string                            `json:"format_version"`
 	Providers     map[string]*tfjson.ProviderSchema `json:"provider_schemas"`
 	// Hints are keyed by resource type, then by dotted path.
-	Hints map[string]map[string]*Hints `json:"ramjet_hints,omitempty"`
+	Hints           map[string]map[string]*Hints `json:"ramjet_hints,omitempty"`
+	DataSourceHints map[string]map[string]*Hints `json:"ramjet_data_source_hints,omitempty"`
 }
 
 // ParseJSON loads one provider from the output of `providers schema -json`.
@@ -28,7 +29,7 @@ type File struct {
 // may be empty if the file holds only one.
 func ParseJSON(data []byte, source string) (*Provider, error) {
 	var file File
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := file.decode(data); err != nil {
 		return nil, explainJSON(data, err)
 	}
 	if err := (&tfjson.ProviderSchemas{FormatVersion: file.FormatVersion}).Validate(); err != nil {
@@ -43,14 +44,29 @@ func ParseJSON(data []byte, source string) (*Provider, error) {
 		return nil, err
 	}
 	p.Source = address
-	for name, r := range p.Resources {
-		for path, hints := range file.Hints[name] {
-			if f := r.Body.Find(path); f != nil {
-				f.Hints = hints
+	applyHints(p.Resources, file.Hints)
+	applyHints(p.DataSources, file.DataSourceHints)
+	return p, nil
+}
+
+func (f *File) decode(data []byte) (err error) {
+	defer func() {
+		// cty panics on some type expressions, such as an optional attribute that is not declared.
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("invalid attribute type: %v", fault)
+		}
+	}()
+	return json.Unmarshal(data, f)
+}
+
+func applyHints(resources map[string]*Resource, all map[string]map[string]*Hints) {
+	for name, r := range resources {
+		for path, hints := range all[name] {
+			if f := r.Body.Find(path); f != nil && hints != nil {
+				f.Hints, f.Sensitive = hints, f.Sensitive || hints.Sensitive
 			}
 		}
 	}
-	return p, nil
 }
 
 func (f *File) pick(source string) (string, error) {
