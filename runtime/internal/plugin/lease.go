@@ -24,8 +24,10 @@ var sessionExpired = regexp.MustCompile(`(?i)\b40[13]\b|expired|unauthori[sz]ed|
 // A Lease is the use of a configured plugin, which is not recycled until the lease is released.
 type Lease struct {
 	pool *Pool
+	key  configKey
 	in   *instance
-	// The pool's mutex guards these.
+	// The pool's mutex guards the rest.
+	since             time.Time
 	overdue, released bool
 }
 
@@ -87,14 +89,18 @@ func (l *Lease) Release() {
 	}
 	l.released = true
 	in := l.in
-	in.active--
+	if in == nil {
+		l.pool.dequeue(l)
+		return
+	}
+	delete(in.leases, l)
 	in.lastUsed = time.Now()
 	if l.overdue {
 		in.overdue--
 	} else {
 		in.interruptIfAllOverdue()
 	}
-	if in.active > 0 {
+	if len(in.leases) > 0 {
 		return
 	}
 	if in.retired {
@@ -105,7 +111,7 @@ func (l *Lease) Release() {
 }
 
 func (in *instance) interruptIfAllOverdue() {
-	if in.overdue > 0 && in.overdue == in.active {
+	if in.overdue > 0 && in.overdue == len(in.leases) {
 		go in.interrupt()
 	}
 }

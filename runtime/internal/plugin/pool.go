@@ -1,10 +1,12 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +19,8 @@ const (
 	configureTimeout = 2 * time.Minute
 	// failureMemory keeps a hundred resources from each starting a plugin that cannot be configured.
 	failureMemory = 3 * time.Second
+	// patience is how long a configuration waits in a full pool before a busy plugin must make way.
+	patience = 10 * time.Second
 )
 
 // ErrClosed says that the pool no longer lends plugins.
@@ -52,12 +56,16 @@ type Pool struct {
 	launch Launcher
 	limits Limits
 	log    logr.Logger
+	// Tests shorten these.
+	checkInterval, pingTimeout, failureMemory, patience time.Duration
 
 	mu sync.Mutex
 	// running holds every instance, retired ones too, until its process is gone.
 	running map[*instance]struct{}
 	current map[configKey]*instance
 	owners  map[string]configKey
+	// waiting holds the leases that need room for an instance, oldest first.
+	waiting []*Lease
 	// freed is closed and replaced whenever a waiter might find room.
 	freed  chan struct{}
 	closed bool
@@ -76,8 +84,9 @@ type instance struct {
 	stop chan struct{}
 
 	started, lastUsed time.Time
-	// active counts leases, and overdue those of them that have been interrupted.
-	active, overdue int
+	leases            map[*Lease]struct{}
+	// overdue counts the leases that have been interrupted.
+	overdue int
 	// serving says that a resource has used the instance, and not just a check.
 	serving, retired, stopping bool
 	// suspicions counts the predecessors in a row that were retired for their credentials.
@@ -88,6 +97,7 @@ type instance struct {
 func NewPool(launch Launcher, limits Limits, log logr.Logger) *Pool {
 	return &Pool{
 		launch: launch, limits: limits, log: log,
+		checkInterval: checkInterval, pingTimeout: pingTimeout, failureMemory: failureMemory, patience: patience,
 		running: map[*instance]struct{}{}, current: map[configKey]*instance{}, owners: map[string]configKey{},
 		freed: make(chan struct{}),
 	}
@@ -95,53 +105,60 @@ func NewPool(launch Launcher, limits Limits, log logr.Logger) *Pool {
 
 // Acquire lends the configured plugin for config, starting it if need be. It waits while the pool is full.
 func (p *Pool) Acquire(ctx context.Context, config Config) (*Lease, error) {
-	key := config.key()
-	for {
-		in, freed, err := p.reserve(key, config)
-		if err != nil {
-			return nil, err
-		}
-		if in == nil {
-			select {
-			case <-freed:
-				continue
-			case <-ctx.Done():
-				return nil, fmt.Errorf("all %d plugins are busy; raise --max-plugins: %w", p.limits.Instances, context.Cause(ctx))
-			}
-		}
-		lease := &Lease{pool: p, in: in}
+	lease := &Lease{pool: p, key: config.key(), since: time.Now()}
+	err := p.awaitTurn(ctx, lease, config)
+	if err == nil {
 		select {
-		case <-in.ready:
-			err = in.err
+		case <-lease.in.ready:
+			err = lease.in.err
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		}
-		if err != nil {
-			lease.Release()
-			return nil, err
+	}
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	return lease, nil
+}
+
+func (p *Pool) awaitTurn(ctx context.Context, lease *Lease, config Config) error {
+	for {
+		freed, err := p.reserve(lease, config)
+		if freed == nil {
+			return err
 		}
-		return lease, nil
+		select {
+		case <-freed:
+		case <-time.After(p.patience):
+		case <-ctx.Done():
+			return fmt.Errorf("all %d plugins are busy; raise --max-plugins: %w", p.limits.Instances, context.Cause(ctx))
+		}
 	}
 }
 
-// reserve counts a new lease on the instance for key, or returns a channel to wait on.
-func (p *Pool) reserve(key configKey, config Config) (*instance, <-chan struct{}, error) {
+// reserve gives a lease its instance, or queues it and returns a channel to wait on.
+func (p *Pool) reserve(lease *Lease, config Config) (<-chan struct{}, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return nil, nil, ErrClosed
+		return nil, ErrClosed
 	}
+	key := lease.key
 	if old, known := p.owners[config.Owner]; !known || old != key {
 		p.disown(config.Owner)
 		p.owners[config.Owner] = key
 	}
 	in := p.current[key]
 	if in == nil || in.retired {
-		if len(p.running) >= p.limits.Instances {
-			p.makeRoom()
-			return nil, p.freed, nil
+		if !slices.Contains(p.waiting, lease) {
+			p.waiting = append(p.waiting, lease)
 		}
-		next := &instance{key: key, ready: make(chan struct{}), stop: make(chan struct{}), started: time.Now()}
+		if len(p.running)+p.ahead(key) >= p.limits.Instances {
+			p.makeRoom(time.Since(lease.since) >= p.patience)
+			return p.freed, nil
+		}
+		next := &instance{key: key, ready: make(chan struct{}), stop: make(chan struct{}), started: time.Now(), leases: map[*Lease]struct{}{}}
 		if in != nil {
 			next.suspicions = in.suspicions
 		}
@@ -149,26 +166,64 @@ func (p *Pool) reserve(key configKey, config Config) (*instance, <-chan struct{}
 		p.current[key], p.running[in] = in, struct{}{}
 		p.done.Go(func() { p.run(in, config) })
 	}
-	in.active++
-	in.lastUsed = time.Now()
-	return in, nil, nil
+	p.dequeue(lease)
+	lease.in, lease.since = in, time.Now()
+	in.leases[lease], in.lastUsed = struct{}{}, lease.since
+	return nil, nil
 }
 
-// makeRoom retires the idle instance that was used longest ago, unless one is already leaving.
-// Busy ones are left alone: a waiter is woken when any of them falls idle.
-func (p *Pool) makeRoom() {
-	var oldest *instance
+// ahead counts the configurations that have waited longer than key's.
+func (p *Pool) ahead(key configKey) int {
+	earlier := map[configKey]bool{}
+	for _, lease := range p.waiting {
+		if lease.key == key {
+			break
+		}
+		earlier[lease.key] = true
+	}
+	return len(earlier)
+}
+
+func (p *Pool) dequeue(lease *Lease) {
+	if i := slices.Index(p.waiting, lease); i >= 0 {
+		p.waiting = slices.Delete(p.waiting, i, i+1)
+		p.wakeWaiters()
+	}
+}
+
+// makeRoom retires the idle instance that was used longest ago, unless one is
+// already leaving. For an impatient waiter it may retire a busy one, but none
+// with a long operation, which would free nothing soon.
+func (p *Pool) makeRoom(impatient bool) {
+	if len(p.running) < p.limits.Instances {
+		return
+	}
+	var idle, busy *instance
 	for in := range p.running {
-		if in.stopping {
+		switch {
+		case in.stopping:
 			return
-		}
-		if in.active == 0 && (oldest == nil || in.lastUsed.Before(oldest.lastUsed)) {
-			oldest = in
+		case len(in.leases) == 0:
+			if idle == nil || in.lastUsed.Before(idle.lastUsed) {
+				idle = in
+			}
+		case !impatient || in.heldLongerThan(p.patience):
+		case busy == nil || in.retired || !busy.retired && in.started.Before(busy.started):
+			busy = in
 		}
 	}
-	if oldest != nil {
-		p.retire(oldest, "the pool is full")
+	if in := cmp.Or(idle, busy); in != nil {
+		p.retire(in, "the pool is full")
 	}
+}
+
+func (in *instance) heldLongerThan(limit time.Duration) bool {
+	for lease := range in.leases {
+		if time.Since(lease.since) > limit {
+			return true
+		}
+	}
+	return false
 }
 
 // Forget retires the instance of a ProviderConfig that is gone, unless another has the same settings.
@@ -201,7 +256,7 @@ func (p *Pool) retire(in *instance, why string) {
 		in.retired = true
 		p.log.V(1).Info("Retiring a plugin", "reason", why)
 	}
-	if in.active == 0 {
+	if len(in.leases) == 0 {
 		in.end()
 	}
 }

@@ -76,7 +76,11 @@ func (b Binary) Launch(ctx context.Context, isolated bool) (Conn, error) {
 		return nil, fmt.Errorf("the plugin needs a writable temporary folder: %w", err)
 	}
 	p := &process{scratch: scratch, output: &output{log: b.Log.V(1), raw: b.RawLog}, closed: make(chan struct{})}
-	p.cmd = exec.Command(path) //nolint:gosec,noctx // Running the provider is the point, and it outlives ctx.
+	// The plugin outlives ctx, which can only abort its start.
+	life, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, abort)()
+	p.cmd = exec.CommandContext(life, path)
+	p.cmd.Cancel = func() error { killGroup(p.cmd.Process); return nil }
 	p.cmd.Env = b.environment(scratch, isolated)
 	if isolated {
 		p.cmd.Dir = scratch
@@ -108,10 +112,8 @@ func (b Binary) Launch(ctx context.Context, isolated bool) (Conn, error) {
 		started <- p.connect()
 		<-p.closed
 	}()
-	select {
-	case err = <-started:
-	case <-ctx.Done():
-		go func() { <-started; p.Close() }()
+	if err = <-started; ctx.Err() != nil {
+		p.Close()
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 const (
 	checkInterval = 5 * time.Second
+	pingTimeout   = 5 * time.Second
 	// maxMissedPings is generous, because killing a plugin that is merely starved of CPU interrupts its operations.
 	maxMissedPings = 3
 	// checkOnlyIdle is how long a plugin waits for a first resource after its settings were checked.
@@ -43,7 +44,7 @@ func (p *Pool) run(in *instance, config Config) {
 	if in.err != nil {
 		select {
 		case <-life.Done():
-		case <-time.After(failureMemory):
+		case <-time.After(p.failureMemory):
 		}
 		p.kill(in, "it could not be configured")
 		return
@@ -52,7 +53,7 @@ func (p *Pool) run(in *instance, config Config) {
 }
 
 func (p *Pool) supervise(life context.Context, in *instance) {
-	ticker := time.NewTicker(checkInterval)
+	ticker := time.NewTicker(p.checkInterval)
 	defer ticker.Stop()
 	var earlySize int64
 	for missed := 0; ; {
@@ -61,7 +62,7 @@ func (p *Pool) supervise(life context.Context, in *instance) {
 			return
 		case <-ticker.C:
 		}
-		ctx, cancel := context.WithTimeout(life, checkInterval)
+		ctx, cancel := context.WithTimeout(life, p.pingTimeout)
 		err := in.conn.Ping(ctx)
 		silent := ctx.Err() != nil
 		cancel()
@@ -89,9 +90,9 @@ func (p *Pool) recycle(in *instance, grown bool) {
 		idle = min(idle, checkOnlyIdle)
 	}
 	switch {
-	case in.active == 0 && time.Since(in.lastUsed) > idle:
+	case len(in.leases) == 0 && time.Since(in.lastUsed) > idle:
 		p.retire(in, "it is idle")
-	case in.active > 0 && len(p.running) >= p.limits.Instances:
+	case len(in.leases) > 0 && len(p.running) >= p.limits.Instances:
 		// Its successor would have to wait for a long operation to end.
 	case age > p.limits.Age:
 		p.retire(in, "it is old")
@@ -113,7 +114,7 @@ func (in *instance) interrupt() {
 	if <-in.ready; in.err != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), checkInterval)
+	ctx, cancel := context.WithTimeout(context.Background(), pingTimeout)
 	defer cancel()
 	// A plugin that ignores this is killed in the end.
 	_ = in.conn.Call(ctx, StopProvider, &wire.StopProvider_Request{}, &wire.StopProvider_Response{})
