@@ -196,6 +196,7 @@ func (d Decoder) field(f *schema.Field, ty cty.Type, parent map[string]any) (cty
 
 // reshaped decodes a field's own data, undoing how it is published.
 func (d Decoder) reshaped(f *schema.Field, ty cty.Type, data any) (cty.Value, error) {
+	single := f.Single && d.View != Terraform
 	switch in := data.(type) {
 	case nil:
 		return Absent(f, ty), nil
@@ -205,7 +206,7 @@ func (d Decoder) reshaped(f *schema.Field, ty cty.Type, data any) (cty.Value, er
 		return d.clear().reshaped(f, ty, in.JSON)
 	case Raw:
 		kind := f.Kind
-		if f.Single {
+		if single {
 			kind = f.Elem.Kind
 		}
 		parsed, err := in.parse(kind)
@@ -219,7 +220,7 @@ func (d Decoder) reshaped(f *schema.Field, ty cty.Type, data any) (cty.Value, er
 	lenient := d.View == Terraform && f.Innermost().Kind == schema.Object
 	list, isList := data.([]any)
 	switch {
-	case !isList && f.Kind.Sequence() && (f.Single || lenient):
+	case single && (!isList || takesList(f.Elem.Kind)), lenient && !isList && f.Kind.Sequence():
 		elem, err := d.Decode(f.Elem, ty.ElementType(), data)
 		if err != nil {
 			return cty.NilVal, err
@@ -237,6 +238,10 @@ func (d Decoder) reshaped(f *schema.Field, ty cty.Type, data any) (cty.Value, er
 		return cty.NilVal, fmt.Errorf("at most %d items are allowed", f.MaxItems)
 	}
 	return d.Decode(&f.Type, ty, data)
+}
+
+func takesList(kind schema.TypeKind) bool {
+	return kind.Sequence() || kind == schema.Tuple || kind == schema.Dynamic
 }
 
 func (d Decoder) array(t *schema.Type, ty cty.Type, data any) (cty.Value, error) {

@@ -137,6 +137,9 @@ func (e Encoder) At(t *schema.Type, path Path, v cty.Value) any {
 		}
 		t, f = next, cmp.Or(field, f)
 	}
+	if f == nil {
+		return e.encode(t, "", v)
+	}
 	if t != &f.Type {
 		return e.encode(t, f.As, v)
 	}

@@ -100,7 +100,7 @@ func Normalize(t *schema.Type, v cty.Value) cty.Value {
 	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		switch {
 		case f.WriteOnly:
-			return cty.NullVal(v.Type())
+			return nullFor(f, v)
 		case v.IsNull():
 			return Absent(f, v.Type())
 		default:
@@ -114,7 +114,7 @@ func AsConfig(t *schema.Type, v cty.Value) cty.Value {
 	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		switch {
 		case !f.Configurable():
-			return cty.NullVal(v.Type())
+			return nullFor(f, v)
 		case f.Form == schema.Attribute:
 			return v
 		default:
@@ -190,7 +190,7 @@ func Overlay(t *schema.Type, base, top cty.Value) cty.Value {
 			}
 			return v
 		})
-	case t.Kind.Sequence() && t.Elem.Kind == schema.Object && (t.Kind == schema.List || base.LengthInt() == 1 && top.LengthInt() == 1):
+	case t.Elem != nil && t.Elem.Kind == schema.Object && (t.Kind != schema.Set || base.LengthInt() == 1 && top.LengthInt() == 1):
 		return mapElements(top, func(key string, elem cty.Value) cty.Value {
 			if under, ok := element(base, key); ok {
 				return Overlay(t.Elem, under, elem)
@@ -210,7 +210,8 @@ func Missing(t *schema.Type, config cty.Value) []Path {
 		if f.Required && v.IsNull() || counted && v.LengthInt() < f.MinItems {
 			paths = append(paths, path.Child(f.Name))
 		}
-		return f.Form != schema.Attribute
+		absentGroup := f.Form == schema.GroupBlock && present(v) && v.RawEquals(Blank(&f.Type, v.Type()))
+		return f.Form != schema.Attribute && !absentGroup
 	})
 	return paths
 }

@@ -1,7 +1,6 @@
 package value
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
@@ -61,7 +60,7 @@ func (s *Secrets) Without(public string) Secrets {
 // Echoed reports whether text holds one of the secrets, as a provider's echo of a request may.
 func (s *Secrets) Echoed(text string) bool {
 	return slices.ContainsFunc(s.texts, func(secret string) bool {
-		return len(secret) >= minEcho && len(text) >= minEcho && slices.ContainsFunc(spellings(secret), func(spelling string) bool {
+		return len(secret) >= minEcho && len(text) >= len(secret) && slices.ContainsFunc(spellings(secret), func(spelling string) bool {
 			return strings.Contains(text, spelling)
 		})
 	})
@@ -69,20 +68,45 @@ func (s *Secrets) Echoed(text string) bool {
 
 // Redact masks the secrets in text, however they are quoted or encoded.
 func (s *Secrets) Redact(text string) string {
-	var all []string
+	// Secrets may overlap, so all are found before any is replaced.
+	var hidden []bool
 	for _, secret := range s.texts {
 		for _, part := range parts(secret) {
-			all = append(all, spellings(part)...)
+			for _, spelling := range spellings(part) {
+				hidden = mark(hidden, text, spelling)
+			}
 		}
 	}
-	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	pairs := make([]string, 0, 2*len(all))
-	for _, spelling := range all {
-		if strings.Contains(text, spelling) {
-			pairs = append(pairs, spelling, Mask)
+	if hidden == nil {
+		return text
+	}
+	var out strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			out.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			out.WriteString(Mask)
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return out.String()
+}
+
+// mark sets the places in hidden, which it makes on first use, where text has word.
+func mark(hidden []bool, text, word string) []bool {
+	for end := 0; ; {
+		i := strings.Index(text[end:], word)
+		if i < 0 {
+			return hidden
+		}
+		if hidden == nil {
+			hidden = make([]bool, len(text))
+		}
+		end += i
+		for range len(word) {
+			hidden[end] = true
+			end++
+		}
+	}
 }
 
 // parts returns a secret with its lines, or its strings if it is JSON, since providers quote those alone.
@@ -108,8 +132,15 @@ func spellings(secret string) []string {
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	// A string always marshals.
 	asJSON, _ := json.Marshal(secret)
-	return []string{
-		secret, inner(strconv.Quote(secret)), inner(string(asJSON)), url.QueryEscape(secret), url.PathEscape(secret),
-		base64.RawStdEncoding.EncodeToString([]byte(secret)), base64.RawURLEncoding.EncodeToString([]byte(secret)),
+	all := []string{secret, inner(strconv.Quote(secret)), inner(string(asJSON)), url.QueryEscape(secret), url.PathEscape(secret)}
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		all = append(all, encoding.EncodeToString([]byte(secret)))
+		// Within longer text, such as user:password, a secret starts at any of three
+		// offsets, and shares its first and last characters with its neighbours.
+		for offset := 0; offset < 3 && len(secret) >= minEcho; offset++ {
+			encoded := encoding.EncodeToString(append(make([]byte, offset), secret...))
+			all = append(all, encoded[(8*offset+5)/6:8*(offset+len(secret))/6])
+		}
 	}
+	return all
 }

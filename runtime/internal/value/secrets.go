@@ -163,7 +163,7 @@ func gather(key string, t *schema.Type, details map[string][]byte) any {
 func WithoutSecrets(t *schema.Type, v cty.Value) cty.Value {
 	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		if f.Secret() {
-			return cty.NullVal(v.Type())
+			return nullFor(f, v)
 		}
 		return WithoutSecrets(&f.Type, v)
 	})

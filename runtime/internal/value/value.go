@@ -95,6 +95,15 @@ func Absent(f *schema.Field, ty cty.Type) cty.Value {
 	}
 }
 
+// nullFor returns the null that replaces a field's value. A dynamic field's null
+// has no type, or the provider would take the field as set.
+func nullFor(f *schema.Field, v cty.Value) cty.Value {
+	if f.Kind == schema.Dynamic {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	return cty.NullVal(v.Type())
+}
+
 // Blank returns the object in which no field is set.
 func Blank(t *schema.Type, ty cty.Type) cty.Value {
 	attrs := make(map[string]cty.Value, len(t.Fields))
