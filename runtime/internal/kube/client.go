@@ -148,6 +148,11 @@ func (c *Client) Create(ctx context.Context, ref Ref, obj, out any) error {
 	return send(ctx, c.collection("POST", ref).SetHeader("Content-Type", runtime.ContentTypeJSON), obj, out)
 }
 
+// TryCreate returns the error that Create would, and stores nothing.
+func (c *Client) TryCreate(ctx context.Context, ref Ref, obj any) error {
+	return send(ctx, c.collection("POST", ref).Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", runtime.ContentTypeJSON), obj, nil)
+}
+
 // Update replaces an object, if obj's resource version is current.
 func (c *Client) Update(ctx context.Context, ref Ref, obj, out any) error {
 	return send(ctx, c.collection("PUT", ref).Name(ref.Name).SetHeader("Content-Type", runtime.ContentTypeJSON), obj, out)
@@ -209,6 +214,20 @@ func IgnoreNotFound(err error) error {
 		return nil
 	}
 	return err
+}
+
+// IgnoreExists returns nil if err says that an object exists already.
+func IgnoreExists(err error) error {
+	if apierrors.IsAlreadyExists(err) {
+		return nil
+	}
+	return err
+}
+
+// Lasting reports whether the API server refused a request for a cause that an immediate retry cannot cure.
+func Lasting(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) ||
+		apierrors.IsNotFound(err) || apierrors.IsRequestEntityTooLargeError(err)
 }
 
 // A Revision orders the changes to one resource's objects. Zero is before all.

@@ -83,7 +83,7 @@ func (b Builder) settings(ctx context.Context, ref kube.Ref, config *object.Conf
 		settings = value.Overlay(t, credentials, settings)
 	}
 	if ref.Namespace != "" {
-		if err := errors.Join(RefuseClusterOnly(t, settings, "spec.config"), refuseLocalFiles(t, settings)); err != nil {
+		if err := confine(t, settings); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +104,7 @@ func (b Builder) settings(ctx context.Context, ref kube.Ref, config *object.Conf
 	if err != nil {
 		return nil, err
 	}
-	s, err := b.Unpack(ref, packed)
+	s, err := b.unpack(ref, packed)
 	if err == nil {
 		s.Volatile = volatile
 		s.Secrets.AddAll(r.secrets)
@@ -112,8 +112,24 @@ func (b Builder) settings(ctx context.Context, ref kube.Ref, config *object.Conf
 	return s, err
 }
 
-// Unpack returns the settings whose Config.Settings were packed.
-func (b Builder) Unpack(ref kube.Ref, packed []byte) (*Settings, error) {
+func confine(t *schema.Type, settings cty.Value) error {
+	return errors.Join(RefuseClusterOnly(t, settings, "spec.config"), refuseLocalFiles(t, settings))
+}
+
+// Spare returns a namespaced configuration's settings from a copy of Config.Settings, which its tenant could have edited.
+func (b Builder) Spare(ref kube.Ref, packed []byte) (*Settings, error) {
+	t := b.Descriptor.Config
+	settings, err := msgpack.Unmarshal(packed, t.Cty())
+	if err != nil || settings.IsNull() || !settings.IsWhollyKnown() {
+		return nil, errors.New("the settings do not fit this version of the provider")
+	}
+	if err := confine(t, settings); err != nil {
+		return nil, err
+	}
+	return b.unpack(ref, packed)
+}
+
+func (b Builder) unpack(ref kube.Ref, packed []byte) (*Settings, error) {
 	t := b.Descriptor.Config
 	settings, err := msgpack.Unmarshal(packed, t.Cty())
 	if err != nil {

@@ -159,3 +159,8 @@ func (m *Managed) ConnectionSecret() (kube.Ref, bool) {
 	}
 	return ref, true
 }
+
+// AsController returns the owner reference for what the object owns. It does not block a foreground deletion.
+func (m *Managed) AsController() metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: m.APIVersion, Kind: m.Kind, Name: m.Name, UID: m.UID, Controller: new(true)}
+}
