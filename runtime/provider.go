@@ -4,10 +4,13 @@ package runtime
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"io/fs"
 
-	"github.com/zclconf/go-cty/cty"
+	"github.com/ramjet-io/ramjet/runtime/internal/catalog"
+	"github.com/ramjet-io/ramjet/runtime/internal/kube"
+	"github.com/ramjet-io/ramjet/runtime/internal/manifest"
+	"github.com/ramjet-io/ramjet/runtime/internal/object"
+	"github.com/ramjet-io/ramjet/runtime/internal/plugin"
 )
 
 // A Provider is a generated provider, ready to run.
@@ -20,6 +23,16 @@ type Provider struct {
 	OmitConfigs bool
 	// Credentials, if set, may change a ProviderConfig's settings before the plugin gets them.
 	Credentials CredentialsHook
+	// InProcess, if set, is used in place of a plugin binary; see package sdkv2.
+	InProcess InProcess
+
+	// loaded replaces Descriptor and Kinds.
+	loaded *catalog.Catalog
+}
+
+// InProcess is a Terraform provider that is linked into the program.
+type InProcess interface {
+	Launch(ctx context.Context, isolated bool) (plugin.Conn, error)
 }
 
 // ProviderConfig is what a [CredentialsHook] sees.
@@ -32,36 +45,37 @@ type ProviderConfig struct {
 	Settings map[string]any
 }
 
-// A CredentialsHook changes config.Settings in place. It runs on every
-// reconcile, so it should cache slow lookups. What it adds is kept out of logs.
+// A CredentialsHook changes config.Settings in place. It runs up to every five seconds,
+// and new settings start a new plugin, so it should cache. What it adds is kept out of logs.
 type CredentialsHook func(ctx context.Context, config *ProviderConfig) error
 
-// A Reconciler is a kind bound to the shared reconciler; see [Bind].
-type Reconciler interface {
-	binding() *binding
+// Load returns the provider of a generated project, with no compile step and so without its hooks.
+func Load(project fs.FS) (Provider, error) {
+	c, err := catalog.Load(project)
+	return Provider{loaded: c}, err
 }
 
-type binding struct {
-	resource   string
-	descriptor string
+func (p Provider) catalog() (*catalog.Catalog, error) {
+	if p.loaded != nil {
+		return p.loaded, nil
+	}
+	sources := make(map[string]Reconciler, len(p.Kinds))
+	for _, kind := range p.Kinds {
+		sources[kind.file()] = kind
+	}
+	return catalog.New([]byte(p.Descriptor), func(file string) *catalog.Source {
+		if kind := sources[file]; kind != nil {
+			return kind.source()
+		}
+		return nil
+	})
 }
 
-// A Kind binds a descriptor to the shared reconciler, and takes the kind's
-// hooks. O is the Go type of its status.atProvider.
-type Kind[O any] struct {
-	bound binding
+func (p Provider) settingsHook() manifest.SettingsHook {
+	if p.Credentials == nil {
+		return nil
+	}
+	return func(ctx context.Context, ref kube.Ref, settings map[string]any) error {
+		return p.Credentials(ctx, &ProviderConfig{Kind: object.KindOfConfig(ref), Name: ref.Name, Namespace: ref.Namespace, Settings: settings})
+	}
 }
-
-// Bind returns the reconciler for a kind. Name is the kind's descriptor file,
-// relative to the reconcilers folder, and descriptor its content, which is
-// decoded on first use.
-func Bind[O any](name, descriptor string) *Kind[O] {
-	return &Kind[O]{bound: binding{resource: name, descriptor: descriptor}}
-}
-
-func (k *Kind[O]) binding() *binding { return &k.bound }
-
-var _, _, _ = json.Marshal, fmt.Sprint, cty.String
-
-// Main runs the provider with the command line's flags, and exits.
-func Main(p Provider) { panic("not yet") }

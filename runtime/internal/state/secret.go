@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	// DefaultHome is the namespace for the state of cluster-scoped resources, outside a pod.
+	DefaultHome = "crossplane-system"
 	// Label marks the Secrets that Ramjet keeps for itself. Its value is the provider's name.
 	Label = "ramjet.io/state"
 	// Finalizer keeps such a Secret until its owner is gone, even if the namespace is deleted.

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ramjet-io/ramjet/runtime"
+)
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [DIR]",
+		Short: "Run a generated provider's controllers, with no compile step",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	options := runtime.Flags(cmd.Flags())
+	install := cmd.Flags().Bool("install-crds", false, "install the project's CRDs first")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir := projectDir(args)
+		provider, err := runtime.Load(os.DirFS(dir))
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		if *install {
+			options.CRDs = os.DirFS(filepath.Join(dir, "package", "crds"))
+		}
+		return runtime.Run(cmd.Context(), provider, options)
+	}
+	return cmd
+}
