@@ -42,6 +42,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(initCommand(), generateCommand(), upgradeCommand())
 	return root
 }
 

@@ -13,9 +13,9 @@ const File = "ramjet.yaml"
 
 // Values of the enumerated settings.
 const (
-	NamingUpjet = "upjet"
-	ShapeObject = "object"
-	ShapeList   = "list"
+	NamingDefault = "auto"
+	ShapeObject   = "object"
+	ShapeList     = "list"
 	// NoReference stands in place of a target to remove an inferred reference.
 	NoReference = "none"
 	// DataPrefix marks a data source wherever resource types can be named too.
@@ -28,7 +28,8 @@ type Config struct {
 	Group           string            `yaml:"group" form:"domain" doc:"The root API group of cluster-scoped kinds. The default is NAME.crossplane.io."`
 	NamespacedGroup string            `yaml:"namespacedGroup" form:"domain" doc:"The root API group of namespaced kinds. The default puts m after the first label of group."`
 	Go              Go                `yaml:"go" doc:"The generated Go module."`
-	Naming          string            `yaml:"naming" enum:"ramjet,upjet" doc:"Whose default groups and kinds to use."`
+	Package         Package           `yaml:"package" doc:"How the provider is split into Crossplane packages."`
+	Naming          string            `yaml:"naming" enum:"auto,flat,services,upjet" doc:"The default groups and kinds: flat is one group, services a group per service, auto chooses by size, upjet follows Upjet."`
 	SingleBlocks    string            `yaml:"singleBlocks" enum:"object,list" doc:"How a block of at most one item appears. The default is object."`
 	InferReferences *bool             `yaml:"inferReferences" doc:"Whether to infer references. The default is true."`
 	Docs            string            `yaml:"docs" doc:"A folder of the provider's registry docs, for descriptions and examples."`
@@ -45,14 +46,20 @@ type Provider struct {
 	Name    string `yaml:"name" required:"true" form:"provider" doc:"The provider's short name, such as aws."`
 	Source  string `yaml:"source" doc:"The registry address, such as hashicorp/aws."`
 	Version string `yaml:"version" doc:"The upstream version."`
+	Mirror  string `yaml:"mirror" doc:"A folder or URL that serves the provider in place of its registry."`
 	Binary  string `yaml:"binary" doc:"The plugin's path, absolute or relative to the project."`
 	Schema  string `yaml:"schema" doc:"A file with the output of providers schema -json. It is read in place of the plugin."`
 }
 
 // Go configures the generated module.
 type Go struct {
-	Module       string `yaml:"module" doc:"The module path of a new go.mod. An existing go.mod keeps its own."`
+	Module       string `yaml:"module" doc:"The module path. The default is that of go.mod, or example.com/provider-NAME."`
 	RamjetSource string `yaml:"ramjetSource" doc:"A checkout of Ramjet to build against, in place of the copy in third_party/ramjet."`
+}
+
+// Package configures the provider's Crossplane packages.
+type Package struct {
+	Family *bool `yaml:"family" doc:"Whether each API group is a package of its own. The default is true from 150 resource types."`
 }
 
 // ProviderConfig overrides the provider's own settings.

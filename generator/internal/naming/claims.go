@@ -24,7 +24,7 @@ var goSuffixes = []string{"", "List", "Spec", "Status", "Parameters", "InitParam
 var reserved = wordSet(`providerconfig providerconfigs providerconfiglist providerconfigspec providerconfigstatus
 	clusterproviderconfig clusterproviderconfigs clusterproviderconfiglist
 	providerconfigusage providerconfigusages providerconfigusagelist clusterproviderconfigusage
-	crdgroup crdversion crdgroupversion schemegroupversion schemebuilder addtoscheme`)
+	crdgroup crdversion crdgroupversion schemegroupversion schemebuilder addtoscheme ramjetkinds ramjetdescriptor`)
 
 // take claims all of n's names for key, or none of them.
 func (c claims) take(key Key, n schema.Names) error {
