@@ -86,7 +86,8 @@ type Resource struct {
 type ExternalName struct {
 	Field      string `yaml:"field" doc:"The top-level attribute that holds the external name. It leaves the spec, and starts as metadata.name."`
 	KeepInSpec bool   `yaml:"keepInSpec" doc:"Keeps field in the spec, so that the external name follows it."`
-	Template   string `yaml:"template" doc:"The import ID, over .external_name, .parameters.NAME and .setup.configuration.NAME."`
+	Prefix     string `yaml:"prefix" doc:"What field has before the external name, such as alias/."`
+	Template   string `yaml:"template" doc:"The import ID, over .external_name, .parameters.NAME, .setup.configuration.NAME and .data.TYPE.NAME."`
 }
 
 // Timeouts configures [schema.Timeouts].
@@ -116,6 +117,7 @@ type Reference struct {
 	To       []Text `yaml:"to" short:"true" doc:"The targets: TYPE for its external name, TYPE.attribute, data.TYPE.attribute, or none. The default is what inference finds."`
 	Ref      string `yaml:"ref" form:"property" doc:"The name of the reference property."`
 	Selector string `yaml:"selector" form:"property" doc:"The name of the selector property."`
+	Prefix   string `yaml:"prefix" doc:"Text to put before the target's value, such as integrations/."`
 }
 
 // Text is a string that knows its line.

@@ -285,7 +285,7 @@ func (c *comparison) reference(at place, was, now *schema.Field) {
 	for i, t := range old.Targets {
 		key := model.KeyOf(t.Names)
 		followed, exists := c.next.Follow(t, c.oldKinds[key], c.nextKinds[key])
-		if exists && next != nil && (next.Targets[0] == followed || i > 0 && slices.Contains(next.Targets, followed)) {
+		if exists && next != nil && next.Prefix == old.Prefix && (next.Targets[0] == followed || i > 0 && slices.Contains(next.Targets, followed)) {
 			continue
 		}
 		deselected := c.nextKinds[key] == nil && model.Upstream(c.upstream, key) != nil

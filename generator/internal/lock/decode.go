@@ -38,6 +38,7 @@ type kindEntry struct {
 	Plural               string                  `yaml:"plural"`
 	Version              string                  `yaml:"version"`
 	ExternalNameField    string                  `yaml:"externalNameField"`
+	ExternalNamePrefix   string                  `yaml:"externalNamePrefix"`
 	ExternalNameTemplate string                  `yaml:"externalNameTemplate"`
 	Deprecated           bool                    `yaml:"deprecated"`
 	Configured           string                  `yaml:"configured"`
@@ -123,7 +124,7 @@ func decodeKind(api *model.API, name string, n *yaml.Node) (*schema.Kind, error)
 	}
 	k := &schema.Kind{
 		Names:        schema.Names{Resource: key.Resource, DataSource: key.DataSource, Group: e.Group, Kind: e.Kind, Plural: e.Plural, Version: e.Version},
-		ExternalName: schema.ExternalName{Field: e.ExternalNameField, Template: e.ExternalNameTemplate},
+		ExternalName: schema.ExternalName{Field: e.ExternalNameField, Prefix: e.ExternalNamePrefix, Template: e.ExternalNameTemplate},
 		Schema:       &schema.Resource{Deprecated: e.Deprecated},
 	}
 	var err error

@@ -106,6 +106,7 @@ func (e *encoder) kind(k *schema.Kind) {
 	e.pair(indent, "plural", k.Plural)
 	e.pair(indent, "version", k.Version)
 	e.pair(indent, "externalNameField", k.ExternalName.Field)
+	e.pair(indent, "externalNamePrefix", k.ExternalName.Prefix)
 	e.pair(indent, "externalNameTemplate", k.ExternalName.Template)
 	e.flag(indent, "deprecated", k.Schema.Deprecated)
 	e.pair(indent, "configured", formatChoices(e.api.KindChoices[key]))

@@ -67,7 +67,7 @@ func escape(name string) string { return strings.ReplaceAll(url.PathEscape(name)
 
 func appendField(out []byte, f *schema.Field, chose model.Choices) []byte {
 	word := func(key, value string) {
-		if value != "" && value != "0" {
+		if value != "" {
 			out = append(append(append(append(out, ' '), key...), '='), value...)
 		}
 	}
@@ -81,13 +81,18 @@ func appendField(out []byte, f *schema.Field, chose model.Choices) []byte {
 			out = append(append(out, ' '), flag.word...)
 		}
 	}
-	word("min", strconv.Itoa(f.MinItems))
-	word("max", strconv.Itoa(f.MaxItems))
+	if f.MinItems > 0 {
+		word("min", strconv.Itoa(f.MinItems))
+	}
+	if f.MaxItems > 0 {
+		word("max", strconv.Itoa(f.MaxItems))
+	}
 	word("as", string(f.As))
 	word("secretRef", f.SecretRef)
 	if r := f.Reference; r != nil {
 		word("ref", r.Ref)
 		word("selector", r.Selector)
+		word("prefix", escape(r.Prefix))
 		for _, t := range r.Targets {
 			word("to", strings.TrimSuffix(model.KeyOf(t.Names).String()+"."+t.Path, "."))
 		}
@@ -168,7 +173,7 @@ func (l *line) parseWord(word string) (err error) {
 		}
 	}
 	key, value, _ := strings.Cut(word, "=")
-	if f.Reference == nil && (key == "ref" || key == "selector" || key == "to") {
+	if f.Reference == nil && (key == "ref" || key == "selector" || key == "prefix" || key == "to") {
 		f.Reference = &schema.Reference{}
 	}
 	switch key {
@@ -186,6 +191,8 @@ func (l *line) parseWord(word string) (err error) {
 		f.Reference.Ref = value
 	case "selector":
 		f.Reference.Selector = value
+	case "prefix":
+		f.Reference.Prefix, err = url.PathUnescape(value)
 	case "to":
 		target, path := model.ParseKey(value)
 		f.Reference.Targets = append(f.Reference.Targets, schema.Target{Names: schema.Names{Resource: target.Resource, DataSource: target.DataSource}, Path: path})

@@ -50,7 +50,10 @@ func mergeReferences(strong, weak config.Reference) config.Reference {
 	if strong.To == nil {
 		strong.To = weak.To
 	}
-	return config.Reference{To: strong.To, Ref: cmp.Or(strong.Ref, weak.Ref), Selector: cmp.Or(strong.Selector, weak.Selector)}
+	return config.Reference{
+		To: strong.To, Ref: cmp.Or(strong.Ref, weak.Ref), Selector: cmp.Or(strong.Selector, weak.Selector),
+		Prefix: cmp.Or(strong.Prefix, weak.Prefix),
+	}
 }
 
 // A tree fills in the API of every field of one kind, or of the provider's settings.

@@ -2,7 +2,9 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,6 +80,11 @@ func (b *builder) externalName(k *schema.Kind, o *config.ExternalName, line int)
 			return ""
 		}
 	}
+	if o.Prefix != "" && (o.Field == "" || body.Field(o.Field).Kind != schema.String) {
+		b.fail(line, "%s: externalName.prefix needs a field that is a string", key)
+		return ""
+	}
+	lookups := map[string]*schema.Type{}
 	err := checkTemplate(o.Template, func(path []string) error {
 		switch {
 		case len(path) == 1 && path[0] == "external_name":
@@ -86,15 +93,24 @@ func (b *builder) externalName(k *schema.Kind, o *config.ExternalName, line int)
 			return checkPath(body, path[1:])
 		case len(path) > 2 && path[0] == "setup" && path[1] == "configuration":
 			return checkPath(b.Provider.Config, path[2:])
+		case len(path) > 2 && path[0] == "data" && o.Field == "":
+			return errors.New("a data source can be used only together with externalName.field")
+		case len(path) > 2 && path[0] == "data":
+			source := b.Provider.DataSources[path[1]]
+			if source == nil {
+				return fmt.Errorf("there is no data source %s%s", path[1], suggest.Hint(path[1], maps.Keys(b.Provider.DataSources)))
+			}
+			lookups[path[1]] = source.Body
+			return checkPath(source.Body, path[2:])
 		default:
-			return fmt.Errorf("use .external_name, .parameters.NAME or .setup.configuration.NAME")
+			return errors.New("use .external_name, .parameters.NAME, .setup.configuration.NAME or .data.TYPE.NAME")
 		}
 	})
 	if err != nil {
 		b.fail(line, "%s: externalName.template: %v", key, err)
 		return ""
 	}
-	k.ExternalName = schema.ExternalName{Field: o.Field, Template: o.Template}
+	k.ExternalName, k.Lookups = schema.ExternalName{Field: o.Field, Prefix: o.Prefix, Template: o.Template}, lookups
 	b.api.KindChoices[key] |= ChoseExternalName
 	if o.KeepInSpec {
 		return ""

@@ -61,7 +61,7 @@ func (b *builder) inferredTargets(s *site) []schema.Target {
 
 // attributeTarget is [TargetOf], but uses the external name where that is the attribute.
 func attributeTarget(k *schema.Kind, path string) (schema.Target, bool) {
-	if path == nameAttribute(k) {
+	if path == nameAttribute(k) && k.ExternalName.Prefix == "" {
 		path = ""
 	}
 	return TargetOf(k, path)
@@ -76,7 +76,7 @@ func nameAttribute(k *schema.Kind) string {
 }
 
 func (s *site) nameReference(targets []schema.Target) *schema.Reference {
-	r := &schema.Reference{Targets: targets}
+	r := &schema.Reference{Targets: targets, Prefix: s.reference.value.Prefix}
 	r.Ref, r.Selector = s.fixedReferenceNames()
 	ref, selector := naming.Ref(s.JSON, IsList(s.Field))
 	if r.Ref == "" {
