@@ -42,7 +42,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(initCommand(), generateCommand(), upgradeCommand())
+	root.AddCommand(initCommand(), generateCommand(), upgradeCommand(), runCommand())
 	return root
 }
 
