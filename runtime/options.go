@@ -34,8 +34,8 @@ type Options struct {
 	// CRDs, if set, is a folder of generated CRDs to install first.
 	CRDs fs.FS
 
-	flags *pflag.FlagSet
-	controller controller.Options
+	flags                             *pflag.FlagSet
+	controller                        controller.Options
 	debug, leaderElection, changeLogs bool
 	kubeconfig, pluginLog             string
 	shard, selector                   string

@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,4 +85,26 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	testenv.Eventually(t, func() error {
+		if !holds() {
+			return errors.New("waiting for " + what)
+		}
+		return nil
+	})
+}
+
+func jsonOf(t *testing.T, v any) string {
+	t.Helper()
+	return string(testenv.Must(json.Marshal(v))(t))
 }

@@ -15,7 +15,9 @@ import (
 // resources need them to be deleted. A spare copy of the settings outlives them.
 const spareKey = "settings.msgpack"
 
-func spareOwner(config kube.Ref) state.Owner { return state.Owner{Ref: config, Kind: object.ConfigKind} }
+func spareOwner(config kube.Ref) state.Owner {
+	return state.Owner{Ref: config, Kind: object.ConfigKind}
+}
 
 func (r *Registry) keepSpare(ctx context.Context, e *entry, settings *manifest.Settings) error {
 	if e.ref.Namespace == "" || !usesSecret(e) {

@@ -55,7 +55,9 @@ func InstallCRDs(ctx context.Context, client *kube.Client, c *catalog.Catalog, f
 	return nil
 }
 
-func crdRef(r kube.Resource) kube.Ref { return kube.Ref{Resource: kube.CRDs, Name: r.GroupResource().String()} }
+func crdRef(r kube.Resource) kube.Ref {
+	return kube.Ref{Resource: kube.CRDs, Name: r.GroupResource().String()}
+}
 
 func applyCRD(ctx context.Context, client *kube.Client, folder fs.FS, r kube.Resource) error {
 	if err := ctx.Err(); err != nil {

@@ -95,7 +95,9 @@ func (s *session) look(ctx context.Context) error {
 }
 
 // endGrace keeps the core from waiting for a resource that is known to have been destroyed.
-func (s *session) endGrace() { meta.RemoveAnnotations(s.obj, meta.AnnotationKeyExternalCreateSucceeded) }
+func (s *session) endGrace() {
+	meta.RemoveAnnotations(s.obj, meta.AnnotationKeyExternalCreateSucceeded)
+}
 
 // observeAbsent prepares a create, if one is due.
 func (s *session) observeAbsent(ctx context.Context) error {

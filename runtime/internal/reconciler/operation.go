@@ -7,8 +7,8 @@ import (
 	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	corev1 "k8s.io/api/core/v1"
 	"google.golang.org/protobuf/proto"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/lifecycle"
 	"github.com/ramjet-io/ramjet/runtime/internal/manifest"

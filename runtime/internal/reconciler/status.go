@@ -41,7 +41,9 @@ type shownStatus struct{ sent, stored uint64 }
 
 func digest(data []byte) uint64 { return maphash.Bytes(hashSeed, data) }
 
-func (s *session) mark(c xpv2.Condition) { s.obj.SetConditions(c.WithObservedGeneration(s.obj.Generation)) }
+func (s *session) mark(c xpv2.Condition) {
+	s.obj.SetConditions(c.WithObservedGeneration(s.obj.Generation))
+}
 
 // show publishes the current resource in status and in the connection Secret.
 func (s *session) show(ctx context.Context) error {
