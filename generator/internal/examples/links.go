@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ramjet-io/ramjet/generator/internal/docs"
+	"github.com/ramjet-io/ramjet/generator/internal/model"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -26,7 +27,7 @@ func (c *converter) reference(f *schema.Field, given any) any {
 	var links []docs.Link
 	for _, item := range items {
 		link, isLink := item.(docs.Link)
-		i := slices.IndexFunc(f.Reference.Targets, func(t schema.Target) bool { return t.Resource == link.Resource && t.DataSource == link.DataSource })
+		i := slices.IndexFunc(f.Reference.Targets, func(t schema.Target) bool { return model.KeyOf(t.Names) == link.Key })
 		switch {
 		case given == nil:
 			refs = append(refs, object{{"name", defaultName}})
@@ -46,7 +47,7 @@ func (c *converter) reference(f *schema.Field, given any) any {
 	switch {
 	case len(refs) == 0:
 		return nil
-	case f.Listed || f.Kind.Sequence() && !f.Single:
+	case model.IsList(f):
 		return refs
 	default:
 		return refs[0]
@@ -72,15 +73,14 @@ func (c *converter) takeFrom(f *schema.Field, given any, path string) bool {
 	if f.Required && strings.Contains(path, ".") {
 		return false
 	}
-	target := c.kinds[link.Key]
-	source := target.Schema.Body.Field(link.Attribute)
-	if source == nil || !source.InStatus() {
+	target, ok := model.TargetOf(c.kinds[link.Key], link.Attribute)
+	if !ok {
 		return false
 	}
 	c.include(link.Address)
 	c.valuesFrom = append(c.valuesFrom, object{{"toField", path}, {"resourceFieldRef", object{
 		{"apiVersion", c.apiVersion(target.Names)}, {"kind", target.Kind}, {"name", objectName(link.Name)},
-		{"fieldPath", "status.atProvider." + source.JSON},
+		{"fieldPath", "status.atProvider." + target.Path},
 	}}})
 	return true
 }
