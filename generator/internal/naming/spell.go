@@ -66,7 +66,7 @@ func Go(name string) string {
 
 // Plural returns the default plural of a kind, as Upjet spells it.
 func Plural(kind string) string {
-	return strings.ToLower(flect.Pluralize(strings.ToLower(kind)))
+	return strings.ToLower(flect.Pluralize(kind))
 }
 
 // Ref returns the names of the reference and the selector beside the field
