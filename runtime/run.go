@@ -1,9 +1,12 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -59,9 +62,7 @@ func Run(ctx context.Context, p Provider, o *Options) error {
 	c.Log = logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 	c.Lease, c.Credentials, c.InProcess = o.lease(), p.settingsHook(), p.InProcess != nil
 	c.ProviderConfigs = c.ProviderConfigs && !p.OmitConfigs
-	if c.InProcess {
-		c.Launch = p.InProcess.Launch
-	} else if c.Launch, err = o.launcher(ctx); err != nil {
+	if c.Launch, err = o.launcher(ctx, p.InProcess); err != nil {
 		return err
 	}
 	if c.Client, err = kube.Connect(ctx, o.kubeconfig); err != nil {
@@ -75,10 +76,21 @@ func Run(ctx context.Context, p Provider, o *Options) error {
 	return controller.Run(ctx, *c)
 }
 
-// launcher finds the provider's binary and checks that it is the right one.
-func (o *Options) launcher(ctx context.Context) (launch plugin.Launcher, err error) {
+// launcher finds the provider's binary, unless it is linked in, and checks that it is the right one.
+func (o *Options) launcher(ctx context.Context, linked InProcess) (launch plugin.Launcher, err error) {
 	c := o.controller.Catalog
 	binary := plugin.Binary{Path: o.Binary, Name: c.Descriptor.Name, Log: o.controller.Log}
+	if o.pluginLog != "" {
+		// The file stays open for as long as the process runs.
+		if binary.RawLog, err = os.OpenFile(o.pluginLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+			return nil, fmt.Errorf("--unsafe-plugin-log: %w", err)
+		}
+	}
+	if linked != nil {
+		// Providers write request bodies and credentials to the standard logger.
+		log.SetOutput(cmp.Or(binary.RawLog, io.Discard))
+		return linked.Launch, nil
+	}
 	if binary.Path == "" {
 		if binary.Path, err = c.FindBinary(); err != nil {
 			return nil, err
@@ -87,12 +99,6 @@ func (o *Options) launcher(ctx context.Context) (launch plugin.Launcher, err err
 	if kinds := c.Descriptor.Kinds; len(kinds) > 0 {
 		if err := binary.Check(ctx, kinds[0].Resource); err != nil {
 			return nil, err
-		}
-	}
-	if o.pluginLog != "" {
-		// The file stays open for as long as the process runs.
-		if binary.RawLog, err = os.OpenFile(o.pluginLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
-			return nil, fmt.Errorf("--unsafe-plugin-log: %w", err)
 		}
 	}
 	return binary.Launch, nil
