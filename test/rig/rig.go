@@ -61,7 +61,7 @@ type Rig struct {
 	Controller *testenv.Process
 
 	command   []string
-	installed sync.Map
+	installed *sync.Map
 }
 
 var (
@@ -116,12 +116,19 @@ func New(t testing.TB, o Options) *Rig {
 func (r *Rig) MoveTo(cluster *testenv.Cluster) {
 	r.T.Helper()
 	r.Cluster = cluster
-	r.installed.Clear()
+	r.installed = new(sync.Map)
 	r.check(cluster.InstallCRDs(testenv.Must(filepath.Glob(filepath.Join(r.Dir, "package", "crds", "*providerconfig*.yaml")))(r.T)...))
 	r.check(cluster.Client.Create(r.ctx(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.Namespace}}))
 	if r.Settings != nil {
 		r.Configure("default", r.Settings)
 	}
+}
+
+// For returns the rig as a subtest sees it. Subtests share the controller, so they must not restart it.
+func (r *Rig) For(t testing.TB) *Rig {
+	shared := *r
+	shared.T = t
+	return &shared
 }
 
 func (r *Rig) check(err error) {
