@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/kube"
 	"github.com/ramjet-io/ramjet/runtime/internal/lookup"
@@ -82,6 +83,8 @@ type entry struct {
 	// Only the queue's worker uses these.
 	upkeep *lookup.View
 	retry  time.Duration
+	// audited is the deleted configuration whose users have been checked for ones that are gone.
+	audited types.UID
 }
 
 type verdict struct {

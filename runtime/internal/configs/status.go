@@ -40,8 +40,14 @@ func (r *Registry) keep(ctx context.Context, e *entry, yield func()) (bool, erro
 	switch {
 	case config.DeletionTimestamp != nil && !held:
 		return true, nil
-	case config.DeletionTimestamp != nil && status.Users == 0:
-		return r.release(ctx, e, config)
+	case config.DeletionTimestamp != nil && (status.Users == 0 || e.audited != config.UID):
+		used, err := r.Usages.InUse(ctx, e.ref)
+		if err != nil {
+			return false, err
+		}
+		if e.audited = config.UID; !used {
+			return true, r.release(ctx, e, config)
+		}
 	case !held:
 		if err := r.Client.SetFinalizers(ctx, e.ref, config, append(slices.Clone(config.Finalizers), inUse), nil); err != nil {
 			return false, err
@@ -108,14 +114,11 @@ func (r *Registry) check(ctx context.Context, e *entry, c Resolved, yield func()
 	return last().failure
 }
 
-// release lets a deleted configuration go, unless a resource has begun to use it.
-func (r *Registry) release(ctx context.Context, e *entry, config *object.Config) (bool, error) {
-	if used, err := r.Usages.InUse(ctx, e.ref); used || err != nil {
-		return false, err
-	}
+// release lets a deleted configuration go.
+func (r *Registry) release(ctx context.Context, e *entry, config *object.Config) error {
 	if err := r.removeSpare(ctx, e); err != nil {
-		return false, err
+		return err
 	}
 	others := slices.DeleteFunc(slices.Clone(config.Finalizers), func(f string) bool { return f == inUse })
-	return true, kube.IgnoreNotFound(r.Client.SetFinalizers(ctx, e.ref, config, others, nil))
+	return kube.IgnoreNotFound(r.Client.SetFinalizers(ctx, e.ref, config, others, nil))
 }

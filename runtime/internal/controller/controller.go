@@ -82,7 +82,6 @@ type controller struct {
 
 // Run serves until ctx ends or the lease is lost. Operations that have begun are recorded before it returns.
 func Run(ctx context.Context, o Options) error {
-	// The libraries' complaints about watches are reported here, once.
 	klog.SetLogger(o.Log.V(1))
 	alive, die := context.WithCancel(context.WithoutCancel(ctx))
 	defer die()

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -83,7 +84,7 @@ type Watch[T any, P Object[T]] struct {
 	Reset func(all []*T)
 	// Changed gets each object that was added, modified or removed.
 	Changed func(obj *T, removed bool)
-	// Failed, if set, gets the errors of listing, which is tried again.
+	// Failed, if set, gets each request's error, which is not logged. The request is tried again.
 	Failed func(error)
 }
 
@@ -104,10 +105,7 @@ func (w Watch[T, P]) Run(ctx context.Context, c *Client) {
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 			all, err := list(ctx)
-			if err != nil && w.Failed != nil {
-				w.Failed(err)
-			}
-			return all, err
+			return all, w.report(err)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			req := c.query(w.Ref, w.Labels).Param("watch", "true").Param("allowWatchBookmarks", "true").
@@ -117,7 +115,7 @@ func (w Watch[T, P]) Run(ctx context.Context, c *Client) {
 			}
 			body, err := req.Stream(ctx)
 			if err != nil {
-				return nil, err
+				return nil, w.report(err)
 			}
 			return watch.NewStreamWatcher(&eventDecoder[T, P]{body: body, json: json.NewDecoder(body)}, errorReporter{}), nil
 		},
@@ -127,7 +125,14 @@ func (w Watch[T, P]) Run(ctx context.Context, c *Client) {
 		TypeDescription: w.Ref.GroupResource().String(),
 		// The default would leave the controller blind for up to a minute after an outage.
 		Backoff: &wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 5, Cap: 4 * time.Second},
-	}).RunWithContext(ctx)
+	}).RunWithContext(logr.NewContext(ctx, logr.Discard()))
+}
+
+func (w Watch[T, P]) report(err error) error {
+	if err != nil && w.Failed != nil {
+		w.Failed(err)
+	}
+	return err
 }
 
 // listThenWatch opts out of streamed lists, which would send every Secret of the cluster.

@@ -117,7 +117,8 @@ func (e external) Observe(ctx context.Context, _ resource.Managed) (managed.Exte
 }
 
 func (e external) Create(ctx context.Context, _ resource.Managed) (managed.ExternalCreation, error) {
-	return managed.ExternalCreation{}, e.s.fail(e.s.create(ctx))
+	err := e.s.fail(e.s.create(ctx))
+	return managed.ExternalCreation{AdditionalDetails: managed.AdditionalDetails{"externalName": meta.GetExternalName(e.s.obj)}}, err
 }
 
 func (e external) Update(ctx context.Context, _ resource.Managed) (managed.ExternalUpdate, error) {

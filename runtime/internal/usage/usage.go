@@ -137,7 +137,7 @@ func (x *Index) Count(config kube.Ref) int64 {
 	return 0
 }
 
-// InUse asks the API server whether anything uses a configuration.
+// InUse asks the API server whether anything uses a configuration, and has the janitor check that each such user exists.
 func (x *Index) InUse(ctx context.Context, config kube.Ref) (bool, error) {
 	in := kube.Ref{Resource: object.UsageResource(x.Descriptor, schema.Namespaced), Namespace: config.Namespace}
 	if config.Group != in.Group {
@@ -147,10 +147,14 @@ func (x *Index) InUse(ctx context.Context, config kube.Ref) (bool, error) {
 	if err != nil {
 		return false, kube.IgnoreNotFound(err)
 	}
-	return slices.ContainsFunc(all.Items, func(u *kube.Meta) bool {
-		used := x.configOf(u)
-		return used != nil && *used == config
-	}), nil
+	inUse := false
+	for _, u := range all.Items {
+		if used := x.configOf(u); used != nil && *used == config {
+			inUse = true
+			x.Janitor.Consider(kube.Ref{Resource: in.Resource, Namespace: u.Namespace, Name: u.Name})
+		}
+	}
+	return inUse, nil
 }
 
 // Uses reports whether an object is on record as using a configuration.
