@@ -83,7 +83,7 @@ func TestPostgresLifecycle(t *testing.T) {
 }
 
 func restObject(data string) string {
-	return fmt.Sprintf("forProvider: {path: %s, data: '%s'}", testenv.RESTPath, data)
+	return fmt.Sprintf("forProvider: {path: %s, ignoreServerAdditions: true, data: '%s'}", testenv.RESTPath, data)
 }
 
 func TestProtocol6Lifecycle(t *testing.T) {

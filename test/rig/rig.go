@@ -22,9 +22,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/ramjet-io/ramjet/internal/testenv"
 	"github.com/ramjet-io/ramjet/schema"
@@ -76,6 +78,7 @@ var (
 
 // Main runs the tests, and removes what they shared.
 func Main(m *testing.M) {
+	ctrllog.SetLogger(logr.Discard())
 	m.Run()
 	if cluster := startedShared.Load(); cluster != nil {
 		cluster.Close()
