@@ -124,6 +124,12 @@ func Capabilities() *wire.ClientCapabilities {
 
 // configure readies a new provider with msgpack-encoded settings.
 func configure(ctx context.Context, c Caller, settings []byte) (*wire.ServerCapabilities, error) {
+	// A muxed provider builds its routing table at the first call that names a type, and takes every
+	// type for a duplicate if GetMetadata came before. An import is the call that all SDKs refuse without a panic.
+	probe := &wire.ImportResourceState_Request{TypeName: "ramjet_no_such_type"}
+	if err := c.Call(ctx, ImportState, probe, &wire.ImportResourceState_Response{}); err != nil && !errors.Is(err, ErrUnsupported) {
+		return nil, err
+	}
 	// Asking aws for its schema costs 200 MB and two seconds, so only providers that insist are asked.
 	var metadata wire.GetMetadata_Response
 	if err := Do(ctx, c, GetMetadata, &wire.GetMetadata_Request{}, &metadata); err != nil && !errors.Is(err, ErrUnsupported) {
