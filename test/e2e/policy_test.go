@@ -127,6 +127,16 @@ func TestAdoptionChangesNothing(t *testing.T) {
 	equal(t, "the role that the object left", row(), before)
 }
 
+func TestObservingByTheNameInTheSpec(t *testing.T) {
+	t.Parallel()
+	r, db := postgresRig(t, rig.Options{})
+	name := r.Namespace + "_seen"
+	o := r.Create("postgresql_role", "seen", "{managementPolicies: [Observe], forProvider: {name: "+name+"}}")
+	o.AwaitCondition("Ready", "Unavailable")
+	db.query("CREATE ROLE " + name)
+	equal(t, "the external name", o.Poll().ExternalName(), name)
+}
+
 func TestANameThatIsTakenIsNotAdopted(t *testing.T) {
 	t.Parallel()
 	r, db := postgresRig(t, rig.Options{})

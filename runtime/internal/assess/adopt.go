@@ -113,6 +113,18 @@ func (a *Assessment) lookUp(ctx context.Context, config cty.Value) (err error) {
 	return err
 }
 
+// adoptByName finds the resource that the spec names. An object that may not create one can mean no other.
+func (a *Assessment) adoptByName(ctx context.Context) error {
+	d, err := a.Desired(ctx)
+	if err != nil {
+		return err
+	}
+	if l := a.Resource.Predict(d.Config, a.Settings.Public); l != nil && l.Name != "" && !a.Resource.RepeatableCreate {
+		return a.adopt(ctx, strings.TrimPrefix(l.Name, a.Resource.ExternalName.Prefix))
+	}
+	return nil
+}
+
 // discover reads a resource that the object has not had before.
 func (a *Assessment) discover(ctx context.Context, l *lifecycle.Locator, config cty.Value) (*lifecycle.Object, error) {
 	seen, err := a.look(ctx, l)

@@ -76,6 +76,8 @@ func (a *Assessment) Observe(ctx context.Context) error {
 		return a.refresh(ctx)
 	case a.Stored == nil && name != "":
 		return a.adopt(ctx, name)
+	case a.Stored == nil && !a.Policy.ShouldCreate():
+		return a.adoptByName(ctx)
 	default:
 		return nil
 	}
