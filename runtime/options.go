@@ -40,8 +40,6 @@ type Options struct {
 	kubeconfig, pluginLog             string
 	shard, selector                   string
 	groups                            []string
-	webhookPort                       int
-	certsDir                          string
 }
 
 // flagVariables are the environment variables that set flags. Most are those of Upjet's providers.
@@ -82,8 +80,9 @@ func Flags(flags *pflag.FlagSet) *Options {
 
 	flags.StringVar(&o.controller.Metrics.Listen, metricsFlag, ":8080", "the `address` of /metrics, or 0")
 	flags.StringVar(&o.controller.Probes.Listen, probesFlag, ":8081", "the `address` of /healthz and /readyz, or 0")
-	flags.IntVar(&o.webhookPort, "webhook-port", 9443, "the `port` of the conversion webhook")
-	flags.StringVar(&o.certsDir, "certs-dir", "", "the `folder` with the webhook's tls.crt and tls.key")
+	flags.IntVar(&o.controller.Webhook.Port, "webhook-port", 9443, "the `port` of the conversion webhook")
+	flags.StringVar(&o.controller.Webhook.Host, "webhook-host", "127.0.0.1", "the `host` at which the API server finds the webhook, for ramjet run --install-crds")
+	flags.StringVar(&o.controller.Webhook.CertsDir, "certs-dir", "", "the `folder` with the webhook's tls.crt and tls.key")
 
 	flags.BoolVar(&o.controller.ManagementPolicies, "enable-management-policies", true, "honour spec.managementPolicies")
 	flags.BoolVar(&o.controller.SecretCache, "enable-secret-cache", true, "keep the Secrets that are in use in memory")

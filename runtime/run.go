@@ -68,8 +68,13 @@ func Run(ctx context.Context, p Provider, o *Options) error {
 	if c.Client, err = kube.Connect(ctx, o.kubeconfig); err != nil {
 		return err
 	}
+	webhook, err := controller.StartWebhook(ctx, *c, o.CRDs != nil)
+	if err != nil {
+		return err
+	}
+	defer webhook.Close()
 	if o.CRDs != nil {
-		if err := controller.InstallCRDs(ctx, c.Client, c.Catalog, o.CRDs); err != nil {
+		if err := controller.InstallCRDs(ctx, c.Client, c.Catalog, o.CRDs, webhook); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +57,12 @@ type Descriptor struct {
 	// Config is the provider's settings, as spec.config has them.
 	Config *Type   `json:"config"`
 	Kinds  []Names `json:"kinds"`
+	// Converted has the [Names.File] of each kind with [Kind.Versions], so that finding them decodes no kind.
+	Converted []string `json:"converted,omitempty"`
 }
+
+// Converts reports whether a kind serves several API versions.
+func (d *Descriptor) Converts(n Names) bool { return slices.Contains(d.Converted, n.File()) }
 
 // APIGroup returns the full API group for a short one. The empty short group is the root.
 func (d *Descriptor) APIGroup(scope Scope, group string) string {

@@ -165,7 +165,9 @@ func Build(in Input) (*API, error) {
 	}
 	b.linkReferences()
 	for _, k := range b.api.Kinds {
-		b.serveVersions(k)
+		if b.serveVersions(k); len(k.Versions) > 0 {
+			b.api.Descriptor.Converted = append(b.api.Descriptor.Converted, k.File())
+		}
 	}
 	return b.api, errors.Join(b.errs...)
 }

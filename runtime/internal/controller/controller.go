@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/klog/v2"
 
@@ -66,6 +67,7 @@ type Options struct {
 	Namespaces []string
 
 	Metrics, Probes Address
+	Webhook         WebhookOptions
 }
 
 type controller struct {
@@ -77,6 +79,7 @@ type controller struct {
 	usages     *usage.Index
 	configs    *configs.Registry
 	reconciler *reconciler.Reconciler
+	migrations *rate.Limiter
 	ready      atomic.Bool
 }
 
@@ -86,7 +89,7 @@ func Run(ctx context.Context, o Options) error {
 	alive, die := context.WithCancel(context.WithoutCancel(ctx))
 	defer die()
 
-	c := &controller{Options: o, holder: newHolder()}
+	c := &controller{Options: o, holder: newHolder(), migrations: rate.NewLimiter(rate.Limit(o.Rate), 1)}
 	closeAll, err := c.assemble(alive)
 	if err != nil {
 		return err

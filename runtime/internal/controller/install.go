@@ -26,7 +26,7 @@ const (
 )
 
 // InstallCRDs applies the CRDs of a catalog's kinds and configurations from a folder, and waits until they are established.
-func InstallCRDs(ctx context.Context, client *kube.Client, c *catalog.Catalog, folder fs.FS) error {
+func InstallCRDs(ctx context.Context, client *kube.Client, c *catalog.Catalog, folder fs.FS, webhook *Webhook) error {
 	resources := object.ConfigResources(c.Descriptor)
 	for _, scope := range schema.Scopes() {
 		resources = append(resources, object.UsageResource(c.Descriptor, scope))
@@ -35,7 +35,7 @@ func InstallCRDs(ctx context.Context, client *kube.Client, c *catalog.Catalog, f
 		}
 	}
 	for _, step := range []func(context.Context, kube.Resource) error{
-		func(ctx context.Context, r kube.Resource) error { return applyCRD(ctx, client, folder, r) },
+		func(ctx context.Context, r kube.Resource) error { return applyCRD(ctx, client, folder, webhook, r) },
 		func(ctx context.Context, r kube.Resource) error { return awaitCRD(ctx, client, r) },
 	} {
 		group, ctx := errgroup.WithContext(ctx)
@@ -59,13 +59,16 @@ func crdRef(r kube.Resource) kube.Ref {
 	return kube.Ref{Resource: kube.CRDs, Name: r.GroupResource().String()}
 }
 
-func applyCRD(ctx context.Context, client *kube.Client, folder fs.FS, r kube.Resource) error {
+func applyCRD(ctx context.Context, client *kube.Client, folder fs.FS, webhook *Webhook, r kube.Resource) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	data, err := fs.ReadFile(folder, r.Group+"_"+r.Resource+".yaml")
 	if err == nil {
 		data, err = yaml.YAMLToJSON(data)
+	}
+	if err == nil {
+		data, err = webhook.redirect(data)
 	}
 	if err != nil {
 		return err

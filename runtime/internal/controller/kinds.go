@@ -81,6 +81,9 @@ func (c *controller) switchKind(ctx context.Context, s *served, on bool) {
 		for _, namespace := range namespaces {
 			go c.watchObjects(ctx, s.kind, kube.Ref{Resource: s.in, Namespace: namespace})
 		}
+		if c.Catalog.Descriptor.Converts(s.kind.Names) {
+			go c.migrate(ctx, s.in)
+		}
 	case !on && s.stop != nil:
 		s.stop()
 		s.stop = nil

@@ -167,6 +167,11 @@ func (c *Client) Merge(ctx context.Context, ref Ref, patch, out any) error {
 	return send(ctx, c.patch(ref, types.MergePatchType), patch, out)
 }
 
+// MergeStatus is [Client.Merge] for the status.
+func (c *Client) MergeStatus(ctx context.Context, ref Ref, patch any) error {
+	return send(ctx, c.patch(ref, types.MergePatchType).SubResource("status"), patch, nil)
+}
+
 // Apply applies obj on the server, taking over any field in it.
 func (c *Client) Apply(ctx context.Context, ref Ref, obj, out any) error {
 	return send(ctx, c.patch(ref, types.ApplyYAMLPatchType).Param("force", "true"), obj, out)

@@ -12,8 +12,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/ramjet-io/ramjet/runtime/apis"
+	"github.com/ramjet-io/ramjet/runtime/internal/conversion"
 	"github.com/ramjet-io/ramjet/runtime/internal/lifecycle"
 	"github.com/ramjet-io/ramjet/runtime/internal/object"
+	"github.com/ramjet-io/ramjet/runtime/internal/reason"
 	"github.com/ramjet-io/ramjet/runtime/internal/value"
 	"github.com/ramjet-io/ramjet/schema"
 )
@@ -47,6 +49,9 @@ func (d *Desired) For(body *schema.Type, prior cty.Value) cty.Value {
 
 // Desired builds an object's configuration from its resolved parameters, which it uses up.
 func (b Builder) Desired(ctx context.Context, t *lifecycle.Type, obj *object.Managed, p Parameters) (*Desired, error) {
+	if err := conversion.Check(t.Kind, obj.Annotations, p.For, p.Init); err != nil {
+		return nil, reason.InvalidSpec.Errorf("%w", err)
+	}
 	r := &reader{sources: b.Sources, namespace: obj.Namespace}
 	if err := b.applyValuesFrom(ctx, r, t.Body, obj, p.For); err != nil {
 		return nil, err

@@ -22,11 +22,7 @@ func SpecPath(body *schema.Type, text string) (steps []string, path value.Path, 
 	if steps, err = value.SplitPath(text); err != nil {
 		return nil, nil, err
 	}
-	for _, prefix := range []string{"spec", "forProvider"} {
-		if len(steps) > 1 && steps[0] == prefix && (steps[1] == "forProvider" || value.FieldNamed(body, prefix) == nil) {
-			steps = steps[1:]
-		}
-	}
+	steps = value.TrimSpecPrefix(body, steps)
 	path, err = value.Resolve(body, steps)
 	return steps, path, err
 }

@@ -114,7 +114,7 @@ func SpecName(f *schema.Field) string {
 }
 
 func keyStep(key string) string {
-	if _, err := strconv.Atoi(key); err == nil || strings.ContainsAny(key, ".[]") {
+	if _, err := strconv.Atoi(key); err == nil || key == Wildcard || strings.ContainsAny(key, ".[]") {
 		return "[" + key + "]"
 	}
 	return "." + key
@@ -136,6 +136,25 @@ func SplitPath(text string) ([]string, error) {
 		}
 	}
 	return steps, nil
+}
+
+// JoinPath is the inverse of [SplitPath].
+func JoinPath(steps []string) string {
+	var out strings.Builder
+	for _, step := range steps {
+		out.WriteString(keyStep(step))
+	}
+	return strings.TrimPrefix(out.String(), ".")
+}
+
+// TrimSpecPrefix returns the steps of a path into forProvider without that prefix, which is optional.
+func TrimSpecPrefix(body *schema.Type, steps []string) []string {
+	for _, prefix := range []string{"spec", "forProvider"} {
+		if len(steps) > 1 && steps[0] == prefix && (steps[1] == "forProvider" || FieldNamed(body, prefix) == nil) {
+			steps = steps[1:]
+		}
+	}
+	return steps
 }
 
 // Resolve turns the steps of a manifest path below t into a [Path]. Fields may also go by their Terraform names.
