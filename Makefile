@@ -9,6 +9,8 @@ LINT   := "$(RAMJET_PARTS)/bin/golangci-lint"
 PACKAGES  ?= ./...
 TESTFLAGS ?=
 SETS      ?= test lint
+BENCH     ?=
+MODULES   ?= $(dir $(shell git ls-files --cached --others --exclude-standard go.mod '*/go.mod' ':!*/testdata/*'))
 
 .NOTPARALLEL:
 
@@ -25,16 +27,20 @@ parts: ## Fetch the real parts (SETS: demo, test, lint, long, bench)
 	@scripts/parts $(SETS)
 
 # Go's test cache cannot see a change to the binary or to the parts, hence -count.
+# Vet is left to lint, which spares analyzing every dependency twice.
 .PHONY: test
 test: build ## Run the tests (PACKAGES, TESTFLAGS)
 	@scripts/parts test
-	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=30m $(PACKAGES) $(TESTFLAGS)
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=30m $(PACKAGES) $(TESTFLAGS)
 
 .PHONY: lint
-lint: ## Run go vet and golangci-lint on all code
+lint: ## Run golangci-lint, which includes go vet, on every Go module (MODULES)
 	@scripts/parts lint
-	go vet ./...
-	$(LINT) run ./...
+	@set -e; for module in $(MODULES); do echo "lint $$module"; (cd "$$module" && $(LINT) run ./...); done
+
+.PHONY: tidy
+tidy: ## Tidy every Go module, as a change to Ramjet's dependencies needs
+	@set -e; go mod tidy; for module in $(MODULES); do go mod tidy -C "$$module"; done
 
 .PHONY: generate
 generate: build ## Regenerate the committed output
@@ -56,3 +62,11 @@ demo-up: build ## The same, leaving the cluster and the controller running
 
 demo-down: ## Stop what demo-up left running
 	@go run ./internal/demo down
+
+.PHONY: bench test-bench
+bench: build ## Measure Ramjet beside Upjet (BENCH: flags and sections, or -help)
+	@scripts/parts bench
+	@RAMJET_TEST_BINARY="$(RAMJET)" go run -C bench . $(BENCH)
+
+test-bench: ## Run the unit tests of the benchmarks
+	go test -C bench -vet=off ./internal/report

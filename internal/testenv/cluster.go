@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // The cluster's users. Both are administrators; they differ so that the audit
@@ -58,6 +60,7 @@ type Cluster struct {
 
 // StartCluster starts an empty cluster.
 func StartCluster(options ClusterOptions) (*Cluster, error) {
+	log.SetLogger(logr.Discard()) // Without any, controller-runtime prints a stack trace after 30 seconds.
 	dir, err := os.MkdirTemp("", "ramjet-cluster-")
 	if err != nil {
 		return nil, err
