@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -26,6 +27,9 @@ type Source struct {
 
 // ParseSource reads [[HOST/]NAMESPACE/]TYPE. As in Terraform, the namespace defaults to hashicorp.
 func ParseSource(s string) (Source, error) {
+	if !utf8.ValidString(s) {
+		return Source{}, fmt.Errorf("%q is not a provider address", s)
+	}
 	full := s
 	if !strings.Contains(s, "/") {
 		full = "hashicorp/" + s
@@ -38,6 +42,10 @@ func ParseSource(s string) (Source, error) {
 		return Source{}, fmt.Errorf("%q has no namespace: write it as NAMESPACE/%s", s, addr.Type)
 	}
 	source := Source{Namespace: addr.Namespace, Type: addr.Type}
+	// Both become folders of the cache, and normalizing turns other characters into dots.
+	if strings.Contains(source.Namespace+source.Type, ".") {
+		return Source{}, fmt.Errorf("%q has a dot in its namespace or type", s)
+	}
 	if strings.Count(full, "/") == 2 {
 		source.Host = addr.Hostname.String()
 		// The host becomes a folder of the cache.
@@ -154,6 +162,12 @@ func (r Requirement) newest(versions []string) (string, error) {
 		return "", fmt.Errorf("it has only prereleases, so name one after an @: %s", newest)
 	}
 	return "", fmt.Errorf("no version matches %q; the newest are %s", r.Constraint, newest)
+}
+
+// IsVersion reports whether s is one version, and not a constraint.
+func IsVersion(s string) bool {
+	_, err := parseVersion(s)
+	return err == nil
 }
 
 // parseVersion also makes sure that v is safe in a path and a URL.

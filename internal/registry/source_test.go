@@ -51,7 +51,7 @@ func TestNewest(t *testing.T) {
 }
 
 func FuzzParseRequirement(f *testing.F) {
-	for _, seed := range []string{"aws", "a/b@~> 1", "example.com:8443/a/b@>= 1, < 2.0.0-rc1", "../a/b", "./a/b", "。。/a/b"} {
+	for _, seed := range []string{"aws", "a/b@~> 1", "example.com:8443/a/b@>= 1, < 2.0.0-rc1", "../a/b", "./a/b", "。。/a/b", "\xff0", "。", "。。/a"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, in string) {
