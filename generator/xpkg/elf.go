@@ -2,12 +2,17 @@ package xpkg
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+)
+
+const (
+	maxDynamicEntries = 4096
+	maxPath           = 4096
 )
 
 // machines are the architectures that packages are built for.
@@ -48,30 +53,63 @@ func readProgram(name string) (*program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a Linux executable", name)
 	}
-	if _, ok := machines[f.Machine]; !ok || f.OSABI != elf.ELFOSABI_NONE && f.OSABI != elf.ELFOSABI_LINUX {
+	if _, ok := machines[f.Machine]; !ok || f.Class != elf.ELFCLASS64 || f.OSABI != elf.ELFOSABI_NONE && f.OSABI != elf.ELFOSABI_LINUX {
 		return nil, fmt.Errorf("%s is not built for Linux on %s", name, strings.Join(Architectures(), " or "))
 	}
 	p := &program{machine: f.Machine}
 	for _, segment := range f.Progs {
-		if segment.Type == elf.PT_INTERP {
-			loader, err := io.ReadAll(io.LimitReader(segment.Open(), 4096))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+		switch segment.Type {
+		case elf.PT_INTERP:
+			p.loader = path.Join("/", stringAt(segment, 0))
+		case elf.PT_DYNAMIC:
+			if err := p.readDynamic(f, segment, filepath.Dir(name)); err != nil {
+				return nil, fmt.Errorf("%s is damaged: %w", name, err)
 			}
-			p.loader = path.Join("/", strings.TrimRight(string(loader), "\x00"))
-		}
-	}
-	if p.libraries, err = f.ImportedLibraries(); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	for _, tag := range []elf.DynTag{elf.DT_RPATH, elf.DT_RUNPATH} {
-		lists, _ := f.DynString(tag) // The section has just been read.
-		origin := strings.NewReplacer("$ORIGIN", filepath.Dir(name), "${ORIGIN}", filepath.Dir(name))
-		for _, list := range lists {
-			p.searchPath = append(p.searchPath, filepath.SplitList(origin.Replace(list))...)
 		}
 	}
 	return p, nil
+}
+
+// readDynamic goes by the segments, as a loader does. [elf.File.ImportedLibraries]
+// goes by the table of sections, which patchelf spoils and packers remove.
+func (p *program) readDynamic(f *elf.File, dynamic *elf.Prog, origin string) error {
+	entries := make([]elf.Dyn64, min(dynamic.Filesz/16, maxDynamicEntries))
+	if err := binary.Read(dynamic.Open(), f.ByteOrder, entries); err != nil {
+		return err
+	}
+	values := map[elf.DynTag][]uint64{}
+	for _, entry := range entries {
+		if elf.DynTag(entry.Tag) == elf.DT_NULL {
+			break
+		}
+		values[elf.DynTag(entry.Tag)] = append(values[elf.DynTag(entry.Tag)], entry.Val)
+	}
+	texts := func(tag elf.DynTag) (all []string) {
+		for _, table := range values[elf.DT_STRTAB] {
+			for _, segment := range f.Progs {
+				if segment.Type == elf.PT_LOAD && table-segment.Vaddr < segment.Filesz {
+					for _, offset := range values[tag] {
+						all = append(all, stringAt(segment, table-segment.Vaddr+offset))
+					}
+					return all
+				}
+			}
+		}
+		return nil
+	}
+	p.libraries = texts(elf.DT_NEEDED)
+	for _, list := range append(texts(elf.DT_RPATH), texts(elf.DT_RUNPATH)...) {
+		p.searchPath = append(p.searchPath, filepath.SplitList(strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(list))...)
+	}
+	return nil
+}
+
+// stringAt returns a C string, or as much of it as the segment has.
+func stringAt(segment *elf.Prog, offset uint64) string {
+	data := make([]byte, maxPath)
+	n, _ := segment.ReadAt(data, int64(offset))
+	text, _, _ := strings.Cut(string(data[:n]), "\x00")
+	return text
 }
 
 // systemFiles returns the loader and the libraries that an executable needs in
