@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -211,6 +212,19 @@ func (c *Client) Resolve(ctx context.Context, kind schema.GroupVersionKind) (Res
 		}
 	}
 	return Resource{}, false, apierrors.NewNotFound(schema.GroupResource{Group: kind.Group, Resource: "kinds"}, kind.Kind)
+}
+
+// IsNotServed reports whether listing a resource failed because the cluster does not have it.
+// Crossplane grants nothing on a package that is not installed, and the API server checks rights first.
+func (c *Client) IsNotServed(ctx context.Context, resource Resource, err error) bool {
+	if !apierrors.IsForbidden(err) {
+		return apierrors.IsNotFound(err)
+	}
+	var list metav1.APIResourceList
+	if err := do(ctx, c.rest.Get().AbsPath(groupPath(resource.GroupVersion())), &list); err != nil {
+		return apierrors.IsNotFound(err)
+	}
+	return !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource })
 }
 
 // IgnoreNotFound returns nil if err says that an object does not exist.

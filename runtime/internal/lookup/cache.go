@@ -9,7 +9,6 @@ import (
 	"context"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/kube"
@@ -86,7 +85,7 @@ func (c *Cache) Watch(ctx context.Context, resource kube.Resource) error {
 	}
 	all := kube.Ref{Resource: resource}
 	head, err := c.client.Head(ctx, all)
-	if apierrors.IsNotFound(err) {
+	if c.client.IsNotServed(ctx, resource, err) {
 		return &NotServedError{resource}
 	}
 	if err != nil {
@@ -105,7 +104,7 @@ func (c *Cache) Watch(ctx context.Context, resource kube.Resource) error {
 			started = true
 		},
 		Failed: func(err error) {
-			if apierrors.IsNotFound(err) {
+			if c.client.IsNotServed(life, resource, err) {
 				stop()
 				c.invalidate(resource, false)
 			}
