@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ramjet-io/ramjet/generator/internal/config"
 	"github.com/ramjet-io/ramjet/generator/internal/lock"
@@ -28,6 +30,14 @@ func Open(ctx context.Context, dir string) (Request, error) {
 		req.Locked, err = lock.DecodeProvider(data)
 	}
 	return req, err
+}
+
+// IsProject reports whether dir has a config or a lock.
+func IsProject(dir string) bool {
+	return slices.ContainsFunc([]string{config.File, lock.File}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return !errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // Path returns the file that a path in the config stands for.

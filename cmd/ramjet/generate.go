@@ -27,12 +27,12 @@ func (f *projectFlags) register(cmd *cobra.Command) {
 
 // options returns the generator's options, and a function that ends the progress display.
 func (f *projectFlags) options(cmd *cobra.Command, args []string) (opts generator.Options, done func(), err error) {
-	opts = generator.Options{Dir: projectDir(args), Load: loadUpstream, Runtime: ramjet.Source}
+	opts = generator.Options{Dir: projectDir(args), Runtime: ramjet.Source}
 	if opts.Checkout, err = generator.ConfigPath(opts.Dir, f.checkout); err != nil {
 		return opts, nil, err
 	}
 	display := progress.Start(cmd.ErrOrStderr())
-	opts.Progress = display.Update
+	opts.Load, opts.Progress = loader{cmd, display}.load, display.Update
 	return opts, display.Stop, nil
 }
 

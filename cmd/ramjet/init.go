@@ -15,10 +15,10 @@ func initCommand() *cobra.Command {
 	var project projectFlags
 	var group string
 	cmd := &cobra.Command{
-		Use:     "init DIR (--binary FILE | --schema FILE)",
+		Use:     "init DIR (--provider SOURCE[@VERSION] | --binary FILE | --schema FILE)",
 		Short:   "Start a Crossplane provider for a Terraform provider",
 		Long:    "Init writes ramjet.yaml and the scaffolding of a repository into DIR. It keeps files that are already there.",
-		Example: "  ramjet init provider-random --binary ./terraform-provider-random_v3.9.0",
+		Example: "  ramjet init provider-aws --provider hashicorp/aws\n  ramjet init provider-random --binary ./terraform-provider-random_v3.9.0",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, done, err := project.options(cmd, args)
@@ -30,7 +30,7 @@ func initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if p == (generator.Provider{}) {
+			if p == (generator.Provider{Mirror: p.Mirror}) {
 				return errors.New("say which Terraform provider: ramjet " + cmd.Use)
 			}
 			up, err := generator.Init(cmd.Context(), opts, p, group)

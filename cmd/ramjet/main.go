@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ramjet-io/ramjet/internal/release"
 )
 
 func main() {
@@ -43,6 +45,9 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(initCommand(), generateCommand(), upgradeCommand(), runCommand())
+	root.AddCommand(packageCommand(), versionCommand())
+	root.Version = release.Version()
+	completeProjects(root)
 	return root
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ramjet-io/ramjet/generator"
 	"github.com/ramjet-io/ramjet/runtime"
 )
 
@@ -23,6 +24,12 @@ func runCommand() *cobra.Command {
 		provider, err := runtime.Load(os.DirFS(dir))
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
+		}
+		// A package's image has descriptors only, and a plugin that was checked when it was packed.
+		if generator.IsProject(dir) {
+			if options.Binary, err = providerBinary(cmd, dir, options.Binary); err != nil {
+				return err
+			}
 		}
 		if *install {
 			options.CRDs = os.DirFS(filepath.Join(dir, "package", "crds"))

@@ -26,7 +26,7 @@ func upgradeCommand() *cobra.Command {
 		Long: "Upgrade compares the API of another release with the one in ramjet.lock, prints the changes, and regenerates.\n" +
 			"Without a flag that names the release, it takes the registry's newest, or reads the project's binary or schema again.\n" +
 			"If there are breaking changes that ramjet.yaml does not settle, it changes nothing and exits with 3.",
-		Example: "  ramjet upgrade --binary ./terraform-provider-random_v3.9.0 --dry-run",
+		Example: "  ramjet upgrade --provider 'hashicorp/aws@~> 6.0' --dry-run",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			render := reportFormats[format]

@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// ServeCommand is the command of ramjet that is the stock controller. Its argument is a folder of descriptors.
-	ServeCommand = "serve"
 	// placeholderRegistry cannot resolve, so a dependency on it never installs a stranger's package.
 	placeholderRegistry = "registry.invalid/unset"
 	// maxCopies is the most bytes that [AutoLayers] spends on further copies of shared layers.

@@ -74,7 +74,8 @@ func (b *build) addImage(m member, target Target, shared sharedLayers, own []lay
 	// The flags are in the entry point, since a DeploymentRuntimeConfig's args replace the command.
 	entrypoint := []string{controllerPath}
 	if !b.Compiled {
-		entrypoint = append(entrypoint, ServeCommand, descriptorsPath)
+		// The stock controller is ramjet, and the image's root is as much of the project as it needs.
+		entrypoint = append(entrypoint, "run", "/")
 	}
 	if shared.plugin != nil && len(m.kinds) > 0 {
 		img.layers, img.large = append(img.layers, *shared.plugin), append(img.large, shared.plugin.Digest)

@@ -12,13 +12,15 @@ import (
 	"path/filepath"
 
 	"golang.org/x/crypto/x509roots/fallback/bundle"
+
+	"github.com/ramjet-io/ramjet/schema"
 )
 
 // Places in an image.
 const (
 	controllerPath   = "/usr/local/bin/provider"
 	pluginPath       = "/plugin"
-	descriptorsPath  = "/reconcilers"
+	descriptorsPath  = "/" + schema.DescriptorDir
 	homePath         = "/home/provider"
 	certificatesPath = "/etc/ssl/certs/ca-certificates.crt"
 	streamPath       = "/package.yaml"

@@ -72,7 +72,7 @@ func demo(t *testing.T, lineEnd string, groups ...string) Options {
 	dir := t.TempDir()
 	d := &schema.Descriptor{
 		Format: schema.DescriptorFormat, Name: "demo", Version: "1.2.0", Binary: filepath.Join(dir, "plugin"),
-		Root: "demo.io", NamespacedRoot: "demo.m.io", Config: &schema.Type{},
+		Root: "demo.io", NamespacedRoot: "demo.m.io", Config: &schema.Type{Kind: schema.Object},
 	}
 	crd := func(plural, group string) {
 		doc := "# Generated.\n---\nkind: CustomResourceDefinition\nmetadata:\n  name: " + plural + "." + group + "\n"
@@ -181,7 +181,7 @@ func TestFamily(t *testing.T) {
 	check(t, "modes", []int64{0o1777, 0o755, 0o755}, []int64{headers["tmp"].Mode, headers["usr/local/bin/provider"].Mode, headers["plugin/terraform-provider-demo"].Mode})
 	check(t, "user", "2000:2000", must(ec2.ConfigFile()).Config.User)
 	check(t, "entry point", []string{
-		"/usr/local/bin/provider", "serve", "/reconcilers", "--provider-binary=/plugin/terraform-provider-demo", "--groups=ec2", "--provider-configs=false",
+		"/usr/local/bin/provider", "run", "/", "--provider-binary=/plugin/terraform-provider-demo", "--groups=ec2", "--provider-configs=false",
 	}, must(ec2.ConfigFile()).Config.Entrypoint)
 	check(t, "CRDs", []string{"things.ec2.demo.io", "things.ec2.demo.m.io"}, crdNames.FindAllString(files["package.yaml"], -1))
 	if !strings.Contains(files["package.yaml"], "package: registry.example.com/acme/provider-family-demo\n    version: '>=v1.2.0'") {

@@ -14,6 +14,8 @@ import (
 const (
 	// EnvDir is the environment variable that moves the cache.
 	EnvDir = "RAMJET_CACHE_DIR"
+	// EnvBinary is the environment variable that names a plugin, wherever it lies.
+	EnvBinary = "RAMJET_PROVIDER_BINARY"
 	// DefaultHost is the registry of a source address that names none.
 	DefaultHost = "registry.opentofu.org"
 	// Platform is this program's platform, as Terraform spells it.

@@ -26,6 +26,7 @@ type Display struct {
 	timer       *time.Timer
 	step, shown string
 	done, total int
+	paused      bool
 }
 
 // Start returns a display on out. The caller must call [Display.Stop].
@@ -45,11 +46,25 @@ func (d *Display) Update(step string, done, total int) {
 	d.step, d.done, d.total = step, done, total
 }
 
+// Pause leaves the output to the caller until resume is called.
+func (d *Display) Pause() (resume func()) {
+	set := func(paused bool) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.paused = paused
+	}
+	set(true)
+	return func() { set(false) }
+}
+
 func (d *Display) draw() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
 	case d.timer == nil:
+		return
+	case d.paused:
+		d.timer.Reset(refresh)
 		return
 	case d.terminal && d.total > 0:
 		fmt.Fprintf(d.out, "\r%s: %d of %d (%.1fs)\x1b[K", d.step, d.done, d.total, time.Since(d.start).Seconds())

@@ -9,7 +9,7 @@ import (
 )
 
 // BinaryEnv is the environment variable that names the provider's binary.
-const BinaryEnv = "RAMJET_PROVIDER_BINARY"
+const BinaryEnv = plugincache.EnvBinary
 
 // FindBinary returns the provider's plugin for a program that was not told where
 // it is: the one it was generated from, the one beside the program, or the cached one.
