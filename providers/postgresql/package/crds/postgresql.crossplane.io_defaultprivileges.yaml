@@ -353,7 +353,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to which grant default privileges on
                     type: string
@@ -600,7 +599,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to which grant default privileges on
                     type: string

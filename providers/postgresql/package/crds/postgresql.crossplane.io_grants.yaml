@@ -362,7 +362,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to grant privileges on
                     type: string
@@ -624,7 +623,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to grant privileges on
                     type: string

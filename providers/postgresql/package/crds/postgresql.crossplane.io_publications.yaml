@@ -366,7 +366,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                 type: object
               initProvider:
                 description: Settings that fill gaps in forProvider at creation, and are not enforced afterwards.
@@ -471,7 +470,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                 type: object
             required:
             - forProvider

@@ -370,7 +370,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   publicationsRefs:
                     description: Refers to Publication to populate publications.
                     items:
@@ -558,7 +557,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   publicationsRefs:
                     description: Refers to Publication to populate publications.
                     items:

@@ -317,7 +317,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to which grant default privileges on
                     type: string
@@ -582,7 +581,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to which grant default privileges on
                     type: string

@@ -326,7 +326,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to grant privileges on
                     type: string
@@ -606,7 +605,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   role:
                     description: The name of the role to grant privileges on
                     type: string

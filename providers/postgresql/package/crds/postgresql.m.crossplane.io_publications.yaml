@@ -330,7 +330,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                 type: object
               initProvider:
                 description: Settings that fill gaps in forProvider at creation, and are not enforced afterwards.
@@ -441,7 +440,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                 type: object
             required:
             - forProvider

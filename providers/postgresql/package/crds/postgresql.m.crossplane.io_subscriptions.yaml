@@ -329,7 +329,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   publicationsRefs:
                     description: Refers to Publication to populate publications.
                     items:
@@ -524,7 +523,6 @@ spec:
                     items:
                       type: string
                     type: array
-                    x-kubernetes-list-type: set
                   publicationsRefs:
                     description: Refers to Publication to populate publications.
                     items:

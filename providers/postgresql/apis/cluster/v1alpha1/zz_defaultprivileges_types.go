@@ -71,7 +71,6 @@ type DefaultPrivilegesParameters struct {
 	Owner *string `json:"owner,omitempty"`
 
 	// The list of privileges to apply as default privileges
-	// +listType=set
 	Privileges []string `json:"privileges,omitzero"`
 
 	// The name of the role to which grant default privileges on

@@ -78,7 +78,6 @@ type PublicationParameters struct {
 	PublishViaPartitionRootParam *bool `json:"publishViaPartitionRootParam,omitempty"`
 
 	// Sets the tables list to publish
-	// +listType=set
 	Tables []string `json:"tables,omitzero"`
 }
 

@@ -72,7 +72,6 @@ type SubscriptionParameters struct {
 	Name *string `json:"name,omitempty"`
 
 	// Names of the publications on the publisher to subscribe to
-	// +listType=set
 	Publications []string `json:"publications,omitzero"`
 
 	// Refers to Publication to populate publications.

@@ -81,7 +81,6 @@ type GrantParameters struct {
 	Objects []string `json:"objects,omitzero"`
 
 	// The list of privileges to grant
-	// +listType=set
 	Privileges []string `json:"privileges,omitzero"`
 
 	// The name of the role to grant privileges on
