@@ -15,6 +15,8 @@ type Tofu struct {
 	CLIConfig string
 
 	path string
+	// installed is the provider that Init last installed. That takes seconds for a large one.
+	installed string
 }
 
 // A TofuConfig is a configuration for one provider. Values are JSON, by
@@ -78,8 +80,13 @@ func (t *Tofu) Init(config TofuConfig) error {
 	if err := os.WriteFile(filepath.Join(t.Dir, "main.tf.json"), data, 0o600); err != nil {
 		return err
 	}
-	_, err = t.Run("init", "-upgrade")
-	return err
+	if wanted := config.Provider + "@" + config.Version; t.installed != wanted {
+		if _, err := t.Run("init", "-upgrade"); err != nil {
+			return err
+		}
+		t.installed = wanted
+	}
+	return nil
 }
 
 // Apply makes the backend match a configuration.
