@@ -69,6 +69,19 @@ func (o *Object) Apply(manifest string) *Object {
 	return o
 }
 
+// Replace creates the object from a manifest less its type and name, or replaces its spec.
+func (o *Object) Replace(manifest string) *Object {
+	o.rig.T.Helper()
+	spec := o.parse(manifest)["spec"]
+	body := testenv.Must(json.Marshal([]map[string]any{{"op": "replace", "path": "/spec", "value": spec}}))(o.rig.T)
+	err := o.rig.Cluster.Client.Patch(o.rig.ctx(), o.blank(), client.RawPatch(types.JSONPatchType, body), client.FieldValidation("Strict"))
+	if apierrors.IsNotFound(err) {
+		return o.Apply(manifest)
+	}
+	o.rig.check(err)
+	return o
+}
+
 // Patch applies a merge patch in YAML.
 func (o *Object) Patch(patch string) *Object {
 	o.rig.T.Helper()

@@ -222,8 +222,14 @@ func (r *Rig) Config(scope schema.Scope, kind, name string) *Object {
 	return o
 }
 
-// Object returns a handle on a managed resource of a Terraform type, which need not exist. It installs the kind's CRD.
-func (r *Rig) Object(scope schema.Scope, resource, name string) *Object {
+// Kind returns the descriptor of a Terraform type.
+func (r *Rig) Kind(resource string) *schema.Kind {
+	r.T.Helper()
+	data := testenv.Must(os.ReadFile(filepath.Join(r.Dir, schema.DescriptorDir, r.names(resource).File())))(r.T)
+	return testenv.Must(schema.DecodeKind(data))(r.T)
+}
+
+func (r *Rig) names(resource string) schema.Names {
 	r.T.Helper()
 	i := slices.IndexFunc(r.Descriptor.Kinds, func(n schema.Names) bool {
 		return n.DataSource && "data."+n.Resource == resource || !n.DataSource && n.Resource == resource
@@ -231,7 +237,13 @@ func (r *Rig) Object(scope schema.Scope, resource, name string) *Object {
 	if i < 0 {
 		r.T.Fatalf("the provider has no kind for %s", resource)
 	}
-	names := r.Descriptor.Kinds[i]
+	return r.Descriptor.Kinds[i]
+}
+
+// Object returns a handle on a managed resource of a Terraform type, which need not exist. It installs the kind's CRD.
+func (r *Rig) Object(scope schema.Scope, resource, name string) *Object {
+	r.T.Helper()
+	names := r.names(resource)
 	group := r.Descriptor.APIGroup(scope, names.Group)
 	crd := filepath.Join(r.Dir, "package", "crds", group+"_"+names.Plural+".yaml")
 	install, _ := r.installed.LoadOrStore(crd, sync.OnceValue(func() error { return r.Cluster.InstallCRDs(crd) }))
