@@ -106,6 +106,8 @@ func document(data []byte) (*yaml.Node, error) {
 
 var syntaxHints = []form{
 	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown code fence"},
+	{regexp.MustCompile(`\x{00a0}`), "the file has a no-break space, which YAML does not take for a space"},
 	{regexp.MustCompile(`(?m)^[^#"'\n]*(^|[ \[{,])\*(\W|_|$)`), `a pattern that starts with * needs quotes`},
 }
 

@@ -21,7 +21,11 @@ func SetProvider(data []byte, old, p Provider) (_ []byte, err error) {
 			data, err = Set(data, "provider", s.key, s.value)
 		}
 	}
-	return data, err
+	// Anchors and merges can tie a setting to others.
+	if c, invalid := Parse(data); err != nil || invalid != nil || c.Provider != p {
+		return nil, Errorf(0, "cannot rewrite the provider section: write its settings out, without anchors or merges")
+	}
+	return data, nil
 }
 
 // Set returns the config's text with one setting of a top-level section
@@ -33,14 +37,14 @@ func Set(data []byte, section, key, value string) ([]byte, error) {
 	}
 	edited := editLines(data, root, section, key, value)
 	editTree(root, section, key, value)
+	if sameContent(edited, root) {
+		return edited, nil
+	}
 	var reprinted bytes.Buffer
 	enc := yaml.NewEncoder(&reprinted)
 	enc.SetIndent(2)
 	if err := errors.Join(enc.Encode(root), enc.Close()); err != nil {
 		return nil, err
-	}
-	if sameContent(edited, root) {
-		return edited, nil
 	}
 	return reprinted.Bytes(), nil
 }

@@ -260,7 +260,7 @@ func (c *comparison) limits(at place, was, now *schema.Field) {
 		return f.MaxItems
 	}
 	if n := most(now); n > 0 && (most(was) == 0 || n < most(was)) {
-		c.breaks(at, Limit, false, "the list now takes at most %d", n)
+		c.breaks(at, Limit, now.Listed, "the list now takes at most %d", n)
 	}
 	// A first item is reported as the field being required.
 	if now.MinItems > max(was.MinItems, 1) || now.MinItems > was.MinItems && was.Required == now.Required {
