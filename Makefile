@@ -33,6 +33,19 @@ test: build ## Run the tests (PACKAGES, TESTFLAGS)
 	@scripts/parts test
 	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=30m $(PACKAGES) $(TESTFLAGS)
 
+.PHONY: test-packaging test-crossplane
+test-packaging: build ## Package and run all of aws, and install Ramjet from an archive and from Git (long)
+	@scripts/parts test
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=2h -tags=long -v ./test/packaging $(TESTFLAGS)
+
+test-crossplane: build ## Check packages with Crossplane's linter and CLI, and a real registry (long)
+	@scripts/parts test
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -C test/crossplane -count=1 -timeout=2h -v . $(TESTFLAGS)
+
+.PHONY: release
+release: ## Build the release archives (VERSION, PLATFORMS, DIST)
+	go run ./internal/release/pack -version="$(VERSION)" $(if $(PLATFORMS),-platforms="$(PLATFORMS)") $(if $(DIST),-out="$(DIST)")
+
 .PHONY: lint
 lint: ## Run golangci-lint, which includes go vet, on every Go module (MODULES)
 	@scripts/parts lint
