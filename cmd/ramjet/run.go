@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ramjet-io/ramjet/generator"
+	"github.com/ramjet-io/ramjet/generator/xpkg"
 	"github.com/ramjet-io/ramjet/runtime"
 )
 
@@ -29,6 +30,9 @@ func runCommand() *cobra.Command {
 		if generator.IsProject(dir) {
 			if options.Binary, err = providerBinary(cmd, dir, options.Binary); err != nil {
 				return err
+			}
+			if hooks, _ := xpkg.Hooks(dir); hooks != "" {
+				fmt.Fprintf(cmd.ErrOrStderr(), "warning: the hooks in %s run only in the compiled provider\n", hooks)
 			}
 		}
 		if *install {

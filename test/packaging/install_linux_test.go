@@ -64,6 +64,7 @@ func TestInstalledFromAnArchive(t *testing.T) {
 		bothArchitectures(other, u.path(name))
 	})
 	doesTheJob(u)
+	packsHooks(u)
 }
 
 func TestInstalledFromAGitURL(t *testing.T) {
@@ -108,6 +109,18 @@ func doesTheJob(u *user) {
 	compiled.Env = u.env
 	handOver(func() *testenv.Process { return testenv.NewProcess(t, compiled) })
 	c.remove(password)
+}
+
+// packsHooks expects the image of a project with hooks to run them.
+func packsHooks(u *user) {
+	write(u.t, u.path("p", "hooks", "more.go"), []byte(someHooks), 0o644)
+	c := newCrossplane(u.t)
+	pod := c.install(u.packages(u.run("package", "p", "--out", "out"))["provider-random"].File)
+	pod.activate("pets.random.m.crossplane.io")
+	c.apply(`{apiVersion: random.m.crossplane.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {}}`)
+	c.await(c.apply(`{apiVersion: random.m.crossplane.io/v1alpha1, kind: Pet, metadata: {name: rex, namespace: default}, spec: {forProvider: {}}}`), "Ready=True", "")
+	must(u.t, pod.UntilOutput("the hooks ran"))
+	pod.stop()
 }
 
 // password waits for the connection Secret.
