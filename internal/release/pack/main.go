@@ -85,7 +85,11 @@ func (p *packer) entries(platform string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := []entry{{"LICENSE", "LICENSE", 0o644}, {"README.md", "README.md", 0o644}, {"ramjet", ramjet, 0o755}}
+	entries := []entry{{"LICENSE", "LICENSE", 0o644}, {"ramjet", ramjet, 0o755}}
+	pages, _ := filepath.Glob("*.md") // The pattern is well formed.
+	for _, page := range pages {
+		entries = append(entries, entry{page, page, 0o644})
+	}
 	for _, arch := range xpkg.Architectures() {
 		controller, err := p.build("linux_" + arch)
 		if err != nil {
