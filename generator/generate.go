@@ -206,7 +206,9 @@ func (r *run) model() (*model.API, *Result, error) {
 	if mistakes != nil {
 		return nil, nil, mistakes
 	}
-	return api, result, parallel.Each(len(api.Kinds), func(i int, _ *[]byte) error { return crd.Fit(api.Descriptor, api.Kinds[i]) })
+	return api, result, parallel.Each(len(api.Kinds), func(i int, scratch *[]byte) error {
+		return crd.Fit(api.Descriptor, api.Kinds[i], scratch)
+	})
 }
 
 // rewriteConfig puts the command's arguments into ramjet.yaml, where they differ from old.

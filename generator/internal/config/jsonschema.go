@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// SchemaFile is the name of the config's JSON Schema, in a project and under docs/.
+// SchemaFile is the name of the config's JSON Schema within a project.
 const SchemaFile = "ramjet.schema.json"
 
 type jsonSchema struct {

@@ -21,8 +21,8 @@ const (
 )
 
 // Fit makes the deepest blocks of a kind [schema.API.Opaque], as far as it must
-// for the kind's CRDs to stay within [MaxSize].
-func Fit(d *schema.Descriptor, k *schema.Kind) error {
+// for the kind's CRDs to stay within [MaxSize]. It renders them into scratch.
+func Fit(d *schema.Descriptor, k *schema.Kind, scratch *[]byte) error {
 	bodies := []*schema.Type{k.Schema.Body}
 	for _, v := range k.Versions {
 		bodies = append(bodies, v.Body)
@@ -38,7 +38,7 @@ func Fit(d *schema.Descriptor, k *schema.Kind) error {
 	}
 	for ; depth > 0; depth-- {
 		cut(bodies, depth)
-		if fits(d, k) {
+		if fits(d, k, scratch) {
 			return nil
 		}
 	}
@@ -83,9 +83,9 @@ func cut(bodies []*schema.Type, depth int) {
 	}
 }
 
-func fits(d *schema.Descriptor, k *schema.Kind) bool {
+func fits(d *schema.Descriptor, k *schema.Kind, scratch *[]byte) bool {
 	for _, scope := range schema.Scopes() {
-		if len(Append(nil, d.Name, shape.Managed(d, k, scope))) > MaxSize {
+		if *scratch = Append((*scratch)[:0], d.Name, shape.Managed(d, k, scope)); len(*scratch) > MaxSize {
 			return false
 		}
 	}

@@ -141,6 +141,9 @@ func (s *source) require(dir string, mod *modfile.File, out *output.Change) erro
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if len(sums) > 0 && !bytes.HasSuffix(sums, []byte("\n")) {
+		sums = append(sums, '\n')
+	}
 	have := map[string]bool{}
 	for line := range strings.Lines(string(sums)) {
 		have[strings.TrimSpace(line)] = true
