@@ -89,8 +89,8 @@ func (a *Assessment) validate(ctx context.Context, config cty.Value) error {
 	return nil
 }
 
-// config returns the configuration for the current resource, with the values that are to be left alone.
-func (a *Assessment) config(d *manifest.Desired) cty.Value {
+// Config returns the configuration for the current resource, with the values that are to be left alone.
+func (a *Assessment) Config(d *manifest.Desired) cty.Value {
 	config := d.For(a.Resource.Body, a.Current.Value)
 	for _, path := range a.File.Keep {
 		if at, unset := value.Path(path).Unset(a.Resource.Body, config); unset && len(at) == len(path) {
@@ -101,7 +101,7 @@ func (a *Assessment) config(d *manifest.Desired) cty.Value {
 }
 
 func (a *Assessment) planUpdate(ctx context.Context, d *manifest.Desired) (*lifecycle.Plan, error) {
-	config := a.config(d)
+	config := a.Config(d)
 	// Time limits live only in state. Left to differ, they would cost a call to the backend.
 	if f := a.Resource.Body.Field(manifest.TimeoutsField); f != nil && !f.InSpec() {
 		want, have := config.GetAttr(f.Name), a.Current.Value.GetAttr(f.Name)
@@ -132,7 +132,7 @@ func (a *Assessment) compare(ctx context.Context, d *manifest.Desired, unchanged
 	if !slices.ContainsFunc(a.Resource.Body.Fields, func(f *schema.Field) bool { return set(f.Name) }) {
 		return unchanged, nil
 	}
-	plan, err := a.Resource.Plan(ctx, a.Current, a.withRequired(a.config(d)))
+	plan, err := a.Resource.Plan(ctx, a.Current, a.withRequired(a.Config(d)))
 	if lifecycle.Refused(err) {
 		// A spec for observing need not be a valid configuration.
 		return unchanged, nil

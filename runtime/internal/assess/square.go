@@ -35,7 +35,7 @@ func (a *Assessment) square(ctx context.Context, d *manifest.Desired) (*manifest
 	}
 	// An interrupted create may not have got as far as sending them.
 	if a.File.Attempt == "" {
-		a.assumeApplied(a.config(d))
+		a.assumeApplied(a.Config(d))
 	}
 	a.Amend(func(f *state.File) { f.Origin = "" })
 	return d, nil
@@ -44,7 +44,7 @@ func (a *Assessment) square(ctx context.Context, d *manifest.Desired) (*manifest
 // assumeUnreadable fills the gaps that import leaves, where the backend cannot
 // say and an update could not help: defaults, and values that force replacement.
 func (a *Assessment) assumeUnreadable(ctx context.Context, d *manifest.Desired) error {
-	config := a.config(d)
+	config := a.Config(d)
 	plan, err := a.Resource.Plan(ctx, a.Current, config)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (a *Assessment) lateInitialize(ctx context.Context, d *manifest.Desired) (*
 	for range maxRounds {
 		gaps := value.Missing(a.Resource.Body, d.Config)
 		if len(gaps) == 0 {
-			config := a.config(d)
+			config := a.Config(d)
 			plan, err := a.Resource.Plan(ctx, a.Current, config)
 			if err != nil {
 				return nil, err

@@ -59,7 +59,7 @@ func (b Builder) Desired(ctx context.Context, t *lifecycle.Type, obj *object.Man
 	d := &Desired{}
 	if len(p.Init) > 0 {
 		// A Secret that served to create the resource may be deleted afterwards.
-		err := eachField(t.Body, p.Init, func(f *schema.Field, parent map[string]any) error {
+		err := EachField(t.Body, p.Init, func(f *schema.Field, parent map[string]any) error {
 			if ref := parent[f.SecretRef]; f.Secret() && ref != nil {
 				if _, err := r.secretField(ctx, f, ref); errors.Is(err, errNotReady) {
 					d.Incomplete = blame("spec.initProvider", value.At("."+f.SecretRef, err))
@@ -73,7 +73,13 @@ func (b Builder) Desired(ctx context.Context, t *lifecycle.Type, obj *object.Man
 		}
 		d.Ignored = mergeInit(t.Body, p.For, p.Init, nil)
 	}
-	decoder := value.Decoder{Secret: func(f *schema.Field, ref any) (any, error) { return r.secretField(ctx, f, ref) }}
+	decoder := value.Decoder{Secret: func(f *schema.Field, ref any) (any, error) {
+		data, err := r.secretField(ctx, f, ref)
+		if errors.Is(err, ErrPending) {
+			return value.Unknown{}, nil
+		}
+		return data, err
+	}}
 	config, err := decoder.Decode(t.Body, t.Cty, p.For)
 	if err != nil {
 		return nil, blame("spec.forProvider", err)

@@ -56,10 +56,10 @@ func (b Builder) ResolveReferences(ctx context.Context, body *schema.Type, obj *
 		}
 		return err
 	}
-	if err := eachField(body, p.For, resolve); err != nil {
+	if err := EachField(body, p.For, resolve); err != nil {
 		return false, blame("spec.forProvider", err)
 	}
-	err := eachField(body, p.Init, resolve)
+	err := EachField(body, p.Init, resolve)
 	return r.changed, blame("spec.initProvider", err)
 }
 

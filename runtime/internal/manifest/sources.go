@@ -37,6 +37,9 @@ type Builder struct {
 	Preview bool
 }
 
+// ErrPending is what the [Sources] of a preview return for a Secret that another resource has yet to write.
+var ErrPending = errors.New("its content is not known yet")
+
 // errNotReady marks a dependency that may yet appear.
 var errNotReady = errors.New("not ready")
 

@@ -11,8 +11,8 @@ import (
 	"github.com/ramjet-io/ramjet/schema"
 )
 
-// eachField calls fn for every spec field of every object in manifest data of type t, whether it is set or not.
-func eachField(t *schema.Type, data any, fn func(f *schema.Field, parent map[string]any) error) error {
+// EachField calls fn for every spec field of every object in manifest data of type t, whether it is set or not.
+func EachField(t *schema.Type, data any, fn func(f *schema.Field, parent map[string]any) error) error {
 	if len(t.Innermost().Fields) == 0 {
 		return nil
 	}
@@ -23,17 +23,17 @@ func eachField(t *schema.Type, data any, fn func(f *schema.Field, parent map[str
 			elem = t.Elem
 		}
 		for i, item := range in {
-			if err := eachField(elem, item, fn); err != nil {
+			if err := EachField(elem, item, fn); err != nil {
 				return value.At("["+strconv.Itoa(i)+"]", err)
 			}
 		}
 	case map[string]any:
 		if t.Kind.Sequence() {
-			return eachField(t.Elem, in, fn)
+			return EachField(t.Elem, in, fn)
 		}
 		if t.Kind == schema.Map {
 			for _, key := range slices.Sorted(maps.Keys(in)) {
-				if err := eachField(t.Elem, in[key], fn); err != nil {
+				if err := EachField(t.Elem, in[key], fn); err != nil {
 					return value.At("["+key+"]", err)
 				}
 			}
@@ -45,7 +45,7 @@ func eachField(t *schema.Type, data any, fn func(f *schema.Field, parent map[str
 			if err := fn(f, in); err != nil {
 				return err
 			}
-			if err := eachField(&f.Type, in[f.JSON], fn); err != nil {
+			if err := EachField(&f.Type, in[f.JSON], fn); err != nil {
 				return value.At("."+f.JSON, err)
 			}
 		}

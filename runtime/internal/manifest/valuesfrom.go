@@ -46,7 +46,7 @@ func (b Builder) applyValuesFrom(ctx context.Context, r *reader, body *schema.Ty
 		if err == nil {
 			v, err = b.valueFrom(ctx, r, from)
 		}
-		if b.Preview && from.ResourceFieldRef != nil && errors.Is(err, errNotReady) {
+		if b.Preview && from.ResourceFieldRef != nil && errors.Is(err, errNotReady) || errors.Is(err, ErrPending) {
 			v, err = value.Unknown{}, nil
 		}
 		if err == nil {

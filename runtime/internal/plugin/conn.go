@@ -122,8 +122,8 @@ func Capabilities() *wire.ClientCapabilities {
 	return &wire.ClientCapabilities{WriteOnlyAttributesAllowed: true}
 }
 
-// configure readies a new provider with msgpack-encoded settings.
-func configure(ctx context.Context, c Caller, settings []byte) (*wire.ServerCapabilities, error) {
+// Greet makes the calls that a new provider expects before all others.
+func Greet(ctx context.Context, c Caller) (*wire.ServerCapabilities, error) {
 	// A muxed provider builds its routing table at the first call that names a type, and takes every
 	// type for a duplicate if GetMetadata came before. An import is the call that all SDKs refuse without a panic.
 	probe := &wire.ImportResourceState_Request{TypeName: "ramjet_no_such_type"}
@@ -143,7 +143,15 @@ func configure(ctx context.Context, c Caller, settings []byte) (*wire.ServerCapa
 		}
 		capabilities = full.GetServerCapabilities()
 	}
+	return capabilities, nil
+}
 
+// configure readies a new provider with msgpack-encoded settings.
+func configure(ctx context.Context, c Caller, settings []byte) (*wire.ServerCapabilities, error) {
+	capabilities, err := Greet(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	config := &wire.DynamicValue{Msgpack: settings}
 	if err := Do(ctx, c, ValidateProvider, &wire.ValidateProviderConfig_Request{Config: config}, &wire.ValidateProviderConfig_Response{}); err != nil {
 		return nil, fmt.Errorf("invalid provider settings: %w", err)

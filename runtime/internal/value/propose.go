@@ -59,7 +59,7 @@ func proposeField(f *schema.Field, prior, config cty.Value) cty.Value {
 
 func holdsConfigured(t *schema.Type, v cty.Value) bool {
 	found := false
-	mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
+	MapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		found = found || !v.IsNull() && (!f.Computed || f.Form == schema.NestedAttribute && holdsConfigured(&f.Type, v))
 		return v
 	})
@@ -97,7 +97,7 @@ func Normalize(t *schema.Type, v cty.Value) cty.Value {
 	if !slices.ContainsFunc(t.Innermost().Fields, func(f *schema.Field) bool { return f.Form != schema.Attribute || f.WriteOnly }) {
 		return v
 	}
-	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
+	return MapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		switch {
 		case f.WriteOnly:
 			return nullFor(f, v)
@@ -111,7 +111,7 @@ func Normalize(t *schema.Type, v cty.Value) cty.Value {
 
 // AsConfig returns a value from state without the parts that configuration cannot set.
 func AsConfig(t *schema.Type, v cty.Value) cty.Value {
-	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
+	return MapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		switch {
 		case !f.Configurable():
 			return nullFor(f, v)
@@ -184,7 +184,7 @@ func Overlay(t *schema.Type, base, top cty.Value) cty.Value {
 	case !present(base):
 		return top
 	case t.Kind == schema.Object:
-		return mapFields(t, base, func(f *schema.Field, v cty.Value) cty.Value {
+		return MapFields(t, base, func(f *schema.Field, v cty.Value) cty.Value {
 			if over := top.GetAttr(f.Name); !f.IsBlock() || !Empty(over) {
 				return Overlay(&f.Type, v, over)
 			}

@@ -106,7 +106,7 @@ func fillSecrets(path Path, t *schema.Type, v cty.Value, details map[string][]by
 		}
 		return mapElements(v, func(key string, e cty.Value) cty.Value { return fillSecrets(path.Child(key), t.Elem, e, details) })
 	}
-	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
+	return MapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		if !f.Sensitive || f.WriteOnly {
 			return fillSecrets(path.Child(f.Name), &f.Type, v, details)
 		}
@@ -161,7 +161,7 @@ func gather(key string, t *schema.Type, details map[string][]byte) any {
 
 // WithoutSecrets returns v with its secret fields null.
 func WithoutSecrets(t *schema.Type, v cty.Value) cty.Value {
-	return mapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
+	return MapFields(t, v, func(f *schema.Field, v cty.Value) cty.Value {
 		if f.Secret() {
 			return nullFor(f, v)
 		}

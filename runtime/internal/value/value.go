@@ -251,13 +251,13 @@ func mapElements(v cty.Value, fn func(key string, elem cty.Value) cty.Value) cty
 	return out
 }
 
-// mapFields rebuilds each object in v, which has type t, from fn of its fields.
-func mapFields(t *schema.Type, v cty.Value, fn func(f *schema.Field, v cty.Value) cty.Value) cty.Value {
+// MapFields rebuilds each object in v, which has type t, from fn of its fields.
+func MapFields(t *schema.Type, v cty.Value, fn func(f *schema.Field, v cty.Value) cty.Value) cty.Value {
 	switch {
 	case !present(v) || len(t.Innermost().Fields) == 0:
 		return v
 	case t.Elem != nil:
-		return mapElements(v, func(_ string, e cty.Value) cty.Value { return mapFields(t.Elem, e, fn) })
+		return mapElements(v, func(_ string, e cty.Value) cty.Value { return MapFields(t.Elem, e, fn) })
 	}
 	attrs := make(map[string]cty.Value, len(t.Fields))
 	for _, f := range t.Fields {
