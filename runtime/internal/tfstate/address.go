@@ -156,3 +156,9 @@ func ParseProvider(text string) (Provider, error) {
 func ProviderAddress(source, alias string) string {
 	return strings.TrimSuffix("provider["+strconv.Quote(source)+"]."+alias, ".")
 }
+
+// PerInstance reports whether a provider's address has a key, which a state holds on instances and not on their resource.
+func PerInstance(provider string) bool {
+	m := providerAddress.FindStringSubmatch(provider)
+	return m != nil && m[4] != "" && strings.HasSuffix(provider, "]")
+}

@@ -84,7 +84,7 @@ func (d *differ) descend(c Change) {
 	}
 	keys := map[string]bool{}
 	for _, v := range []cty.Value{c.Before, c.After} {
-		elements(v, func(key string, _ cty.Value) { keys[key] = true })
+		Elements(v, func(key string, _ cty.Value) { keys[key] = true })
 	}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		step := Path{key}

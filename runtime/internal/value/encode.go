@@ -82,7 +82,7 @@ func (e Encoder) encode(t *schema.Type, as schema.TypeKind, v cty.Value) any {
 	}
 	if v.Type().IsMapType() || v.Type().IsObjectType() {
 		out := make(map[string]any, v.LengthInt())
-		elements(v, func(key string, x cty.Value) {
+		Elements(v, func(key string, x cty.Value) {
 			if data := e.encode(elem, as, x); data != nil || keepNulls {
 				out[key] = data
 			}
@@ -90,7 +90,7 @@ func (e Encoder) encode(t *schema.Type, as schema.TypeKind, v cty.Value) any {
 		return out
 	}
 	out := make([]any, 0, v.LengthInt())
-	elements(v, func(_ string, x cty.Value) {
+	Elements(v, func(_ string, x cty.Value) {
 		if t.Kind == schema.Tuple {
 			elem = t.Elems[len(out)]
 		}

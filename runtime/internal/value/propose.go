@@ -84,7 +84,7 @@ func derives(t *schema.Type, prior, config cty.Value) bool {
 		})
 	}
 	same := prior.LengthInt() == config.LengthInt()
-	elements(config, func(key string, c cty.Value) {
+	Elements(config, func(key string, c cty.Value) {
 		p, ok := element(prior, key)
 		same = same && ok && derives(t.Elem, p, c)
 	})
@@ -164,7 +164,7 @@ func keepKey(t *schema.Type, config, prior cty.Value, key string) cty.Value {
 		return AsConfig(t, prior)
 	}
 	elems := map[string]cty.Value{}
-	elements(config, func(k string, e cty.Value) { elems[k] = e })
+	Elements(config, func(k string, e cty.Value) { elems[k] = e })
 	if old, ok := element(prior, key); ok {
 		elems[key] = AsConfig(t.Elem, old)
 	} else if delete(elems, key); len(elems) == 0 && (config.IsNull() || prior.IsNull()) {

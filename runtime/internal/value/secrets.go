@@ -29,7 +29,7 @@ func objects(path Path, t *schema.Type, v cty.Value, fn func(parent Path, f *sch
 	switch {
 	case !present(v):
 	case t.Elem != nil:
-		elements(v, func(key string, e cty.Value) { objects(path.Child(key), t.Elem, e, fn) })
+		Elements(v, func(key string, e cty.Value) { objects(path.Child(key), t.Elem, e, fn) })
 	default:
 		for _, f := range t.Fields {
 			if x := v.GetAttr(f.Name); fn(path, f, x) && len(f.Innermost().Fields) > 0 {
@@ -56,7 +56,7 @@ func leaves(key string, v cty.Value, fn func(key, text string)) {
 	if text, ok := Text(v); ok && text != "" {
 		fn(key, text)
 	}
-	elements(v, func(step string, e cty.Value) { leaves(key+"."+step, e, fn) })
+	Elements(v, func(step string, e cty.Value) { leaves(key+"."+step, e, fn) })
 }
 
 // ConnectionDetails returns the secret values in v under the keys that Upjet gives them.

@@ -292,8 +292,8 @@ func element(v cty.Value, key string) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
-// elements calls fn for each element of a collection, tuple or object, with a key as [mapElements] gives them.
-func elements(v cty.Value, fn func(key string, elem cty.Value)) {
+// Elements calls fn for each element of a collection, tuple or object, with a key as [mapElements] gives them.
+func Elements(v cty.Value, fn func(key string, elem cty.Value)) {
 	if !present(v) || !v.CanIterateElements() {
 		return
 	}

@@ -128,6 +128,15 @@ func (ps Projects) ForGroupKind(gk k8sschema.GroupKind) (*Kind, schema.Scope) {
 	return nil, schema.Namespaced
 }
 
+// Serve reports whether an API group is one of the projects'.
+func (ps Projects) Serve(group string) bool {
+	return slices.ContainsFunc(ps, func(p *Project) bool {
+		return slices.ContainsFunc(p.Kinds, func(k *Kind) bool {
+			return group == k.APIGroup(schema.Namespaced) || group == k.APIGroup(schema.Cluster)
+		})
+	})
+}
+
 // Named returns the kind that a person means by a Terraform type, a kind or a plural, with or without a group.
 // It reports whether the group is the cluster-scoped one.
 func (ps Projects) Named(name string) (kind *Kind, clusterScoped bool, err error) {
