@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ramjet-io/ramjet/internal/release"
+	"github.com/ramjet-io/ramjet/runtime/ops"
 )
 
 func main() {
@@ -22,6 +23,9 @@ func main() {
 		return
 	}
 	exit := &exitError{code: 1, err: err}
+	if errors.Is(err, ops.ErrChanges) {
+		exit = &exitError{code: 2}
+	}
 	errors.As(err, &exit)
 	if exit.err != nil {
 		fmt.Fprintln(os.Stderr, "ramjet:", exit.err)
@@ -46,6 +50,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(initCommand(), generateCommand(), upgradeCommand(), runCommand())
 	root.AddCommand(packageCommand(), versionCommand())
+	root.AddCommand(ops.Commands(providerBinary)...)
 	root.Version = release.Version()
 	completeProjects(root)
 	return root
