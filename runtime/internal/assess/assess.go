@@ -100,6 +100,9 @@ func (a *Assessment) refresh(ctx context.Context) error {
 	}
 	a.Secrets.AddFrom(a.Resource.Body, prior.Value)
 	current, err := a.Resource.Read(ctx, prior)
+	if current == nil && err == nil && a.Stored.Renaming != nil {
+		return a.followRename(ctx, prior)
+	}
 	if current == nil {
 		return err
 	}

@@ -48,6 +48,9 @@ func (a *Assessment) Plan(ctx context.Context) (*lifecycle.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if a.File.Renaming != nil && plan.Action == lifecycle.NoChange {
+		a.Amend(func(f *state.File) { f.Renaming = nil })
+	}
 	if a.File.Tainted && a.MayReplace() {
 		plan.Action = lifecycle.Replace
 	} else if a.File.Tainted && plan.Action == lifecycle.NoChange {

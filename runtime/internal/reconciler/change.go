@@ -71,6 +71,9 @@ func (s *session) update(ctx context.Context) error {
 	if s.plan.Action == lifecycle.Replace {
 		return s.replace(ctx)
 	}
+	if err := s.announceRename(ctx); err != nil {
+		return err
+	}
 	if err := s.claim(ctx); err != nil {
 		return err
 	}
@@ -81,12 +84,22 @@ func (s *session) update(ctx context.Context) error {
 	}
 	file := *s.File
 	if err == nil {
-		file.Tainted = false
+		file.Tainted, file.Renaming = false, nil
 		s.Applied(s.plan.Config, &file)
 		s.updates.applied(s.Fingerprint(), fields)
 		s.soon = true
 	}
 	return s.conclude(ctx, updated, file, err)
+}
+
+// announceRename puts on record where an update may move the resource.
+func (s *session) announceRename(ctx context.Context) error {
+	reading, cancel := s.reading(ctx)
+	defer cancel()
+	if changed, err := s.ExpectRename(reading, s.plan); !changed {
+		return err
+	}
+	return s.saveState(ctx)
 }
 
 // conclude records the result of an operation, which may have failed.

@@ -57,6 +57,8 @@ type File struct {
 	Origin  Origin `json:"origin,omitempty"`
 	// Attempt identifies the create that made the resource.
 	Attempt string `json:"attempt,omitempty"`
+	// Renaming holds the id and the names that the resource has if an update that was begun has renamed it.
+	Renaming map[string]string `json:"renaming,omitempty"`
 	// Keep lists adopted values that the spec cannot hold. They are left alone while it leaves them unset.
 	Keep [][]string `json:"keep,omitempty"`
 	// WriteOnly maps the path of each write-only value to a keyed digest of what was last applied.
