@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -136,20 +137,34 @@ func (a *Assessment) recover(ctx context.Context, attempt *Attempt) error {
 }
 
 func (a *Assessment) interrupted(why string) error {
+	var caveat string
+	if secrets := a.madeSecrets(); len(secrets) > 0 && !meta.WasDeleted(a.Object) {
+		caveat = fmt.Sprintf(". If its %s cannot be read again, the resource is of no use: delete it there, then remove that annotation", strings.Join(secrets, ", "))
+	}
 	return reason.CreateInterrupted.Errorf("a create was interrupted and may have made a %s; %s. Look in the backend. "+
-		"If the resource is there, set the annotation %s to its id. If not, remove the annotation %s",
-		a.Resource.Resource, why, meta.AnnotationKeyExternalName, meta.AnnotationKeyExternalCreatePending)
+		"If the resource is there, set the annotation %s to its id. If not, remove the annotation %s%s",
+		a.Resource.Resource, why, meta.AnnotationKeyExternalName, meta.AnnotationKeyExternalCreatePending, caveat)
+}
+
+// madeSecrets returns the secret attributes whose values are the provider's to make.
+func (a *Assessment) madeSecrets() []string {
+	var names []string
+	for _, f := range a.Resource.Body.Fields {
+		if f.Sensitive && f.Computed && (a.desired == nil || a.desired.Config.GetAttr(f.Name).IsNull()) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }
 
 // claim takes over the resource that an interrupted create made.
 func (a *Assessment) claim(ctx context.Context, attempt *Attempt, found *lifecycle.Object) error {
-	if d, err := a.Desired(ctx); err == nil && !meta.WasDeleted(a.Object) {
-		var lost []string
-		for _, f := range a.Resource.Body.Fields {
-			if f.Sensitive && f.Computed && value.Empty(found.Value.GetAttr(f.Name)) && d.Config.GetAttr(f.Name).IsNull() {
-				lost = append(lost, f.Name)
-			}
+	// Claiming it while its inputs cannot be read would pass over a secret that is gone.
+	if !meta.WasDeleted(a.Object) {
+		if _, err := a.Desired(ctx); err != nil {
+			return err
 		}
+		lost := slices.DeleteFunc(a.madeSecrets(), func(name string) bool { return !value.Empty(found.Value.GetAttr(name)) })
 		if len(lost) > 0 {
 			name, _ := a.Resource.Name(found, a.Settings.Public)
 			return reason.CreateInterrupted.Errorf("an interrupted create made %q, but its %s may have been returned only that once. "+
