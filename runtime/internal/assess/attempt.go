@@ -21,8 +21,12 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/value"
 )
 
-// strayWindow is how long after an interrupted create its request may still land in the backend.
-const strayWindow = 10 * time.Minute
+const (
+	// CreationGrace is how long a new resource has to appear in an eventually consistent backend, as in crossplane-runtime.
+	CreationGrace = 30 * time.Second
+	// strayWindow is how long after an interrupted create its request may still land in the backend.
+	strayWindow = 10 * time.Minute
+)
 
 // Providers report everything as text, so what became of a request is read from that.
 var (
@@ -131,6 +135,9 @@ func (a *Assessment) recover(ctx context.Context, attempt *Attempt) error {
 		return fmt.Errorf("cannot tell whether an interrupted create succeeded: %w", seen.unsure)
 	case !a.Resource.Proves(attempt.Find):
 		return a.interrupted(fmt.Sprintf("nothing has the id %q, but the provider may have chosen another", attempt.Find.ID))
+	}
+	if meta.WasDeleted(a.Object) && time.Since(meta.GetExternalCreatePending(a.Object)) < CreationGrace {
+		return errors.New("waiting to see whether an interrupted create still makes a resource, which must then be deleted")
 	}
 	a.sighting = seen
 	return nil

@@ -17,9 +17,6 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/reason"
 )
 
-// creationGrace is how long the core waits for a new resource to appear in an eventually consistent backend.
-const creationGrace = 30 * time.Second
-
 // observe tells the core what to do next. It fails if that must not be done.
 func (s *session) observe(ctx context.Context) (managed.ExternalObservation, error) {
 	inSync := managed.ExternalObservation{ResourceExists: true, ResourceUpToDate: true}
@@ -82,6 +79,9 @@ func (s *session) observe(ctx context.Context) (managed.ExternalObservation, err
 func (s *session) look(ctx context.Context) error {
 	if attempt := assess.AttemptOf(s.obj); attempt == nil || attempt.ID == s.unstarted {
 		meta.RemoveAnnotations(s.obj, object.CreatingAnnotation)
+	} else if s.Stored.Exists() && s.Stored.Attempt == attempt.ID && meta.ExternalCreateIncomplete(s.obj) {
+		// A crash came between the state and the annotations. The resource may not show yet.
+		meta.SetExternalCreateSucceeded(s.obj, time.Now())
 	}
 	// Its error matters only later, but its secrets must be known before the provider can quote them.
 	_, _ = s.Desired(ctx)
@@ -101,7 +101,7 @@ func (s *session) endGrace() {
 
 // observeAbsent prepares a create, if one is due.
 func (s *session) observeAbsent(ctx context.Context) error {
-	if meta.ExternalCreateSucceededDuring(s.obj, creationGrace) {
+	if meta.ExternalCreateSucceededDuring(s.obj, assess.CreationGrace) {
 		return nil
 	}
 	if s.obj.Is(xpv2.TypeReady) || !s.Policy.ShouldCreate() {
