@@ -14,6 +14,7 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/manifest"
 	"github.com/ramjet-io/ramjet/runtime/internal/object"
 	"github.com/ramjet-io/ramjet/runtime/internal/plugin"
+	"github.com/ramjet-io/ramjet/runtime/internal/reason"
 )
 
 const (
@@ -114,7 +115,8 @@ func (s *session) reportProgress(ctx context.Context, done <-chan struct{}, op o
 	if op.ready != nil {
 		s.mark(op.ready())
 	}
-	if s.obj.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionUnknown {
+	// What stopped the object before has been dealt with. Its advice would do harm now.
+	if synced := s.obj.GetCondition(xpv2.TypeSynced); synced.Status == corev1.ConditionUnknown || synced.Reason == xpv2.ConditionReason(reason.CreateInterrupted) {
 		s.mark(xpv2.ReconcileSuccess())
 	}
 	for {
