@@ -231,8 +231,10 @@ func (a *Assessment) Predict(plan *lifecycle.Plan) *lifecycle.Locator {
 // Unsettled reports whether a create that failed and returned nothing may have made the resource all the same.
 func (a *Assessment) Unsettled(ctx context.Context, attempt *Attempt, failure error) bool {
 	text := failure.Error()
-	_, lost := errors.AsType[*plugin.LostError](failure)
+	call, lost := errors.AsType[*plugin.LostError](failure)
 	switch {
+	case lost && call.Unsent:
+		return time.Since(attempt.Stray) < strayWindow
 	case lost || noReply.MatchString(text) && !neverSent.MatchString(text):
 		return true
 	case attempt.Find == nil || attempt.Taken:

@@ -65,6 +65,8 @@ var ErrUnsupported = errors.New("the provider does not support this call")
 // A LostError says that a call got no response, so it may or may not have taken effect.
 type LostError struct {
 	Err error
+	// Unsent says that the plugin had ended before the call, which therefore had no effect.
+	Unsent bool
 }
 
 func (e *LostError) Error() string { return e.Err.Error() }

@@ -168,6 +168,9 @@ func (p *process) Call(ctx context.Context, method Method, req, resp proto.Messa
 	if old, ok := protocol5Names[method]; ok && p.service == "/tfplugin5.Provider/" {
 		method = old
 	}
+	if p.client.Exited() {
+		return &LostError{Err: fmt.Errorf("the provider plugin stopped%s", p.output.crash()), Unsent: true}
+	}
 	if err := p.conn.Invoke(ctx, p.service+string(method), req, resp); err != nil {
 		return p.explain(ctx, err)
 	}
@@ -201,17 +204,17 @@ func (p *process) explain(ctx context.Context, err error) error {
 	case s.Code() == codes.Unimplemented:
 		return ErrUnsupported
 	case ctx.Err() != nil:
-		return &LostError{fmt.Errorf("the provider did not answer: %w", context.Cause(ctx))}
+		return &LostError{Err: fmt.Errorf("the provider did not answer: %w", context.Cause(ctx))}
 	case s.Code() == codes.DeadlineExceeded:
-		return &LostError{errors.New("the provider did not answer in time")}
+		return &LostError{Err: errors.New("the provider did not answer in time")}
 	case s.Code() == codes.Unavailable || s.Code() == codes.Canceled:
 		// Its last words arrive on another pipe.
 		for deadline := time.Now().Add(200 * time.Millisecond); !p.client.Exited() && time.Now().Before(deadline); {
 			time.Sleep(5 * time.Millisecond)
 		}
-		return &LostError{fmt.Errorf("the provider plugin stopped%s", p.output.crash())}
+		return &LostError{Err: fmt.Errorf("the provider plugin stopped%s", p.output.crash())}
 	default:
-		return &LostError{fmt.Errorf("the provider failed: %s", s.Message())}
+		return &LostError{Err: fmt.Errorf("the provider failed: %s", s.Message())}
 	}
 }
 
