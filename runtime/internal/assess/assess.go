@@ -72,11 +72,11 @@ func (a *Assessment) Observe(ctx context.Context) error {
 		return a.adopt(ctx, name)
 	case attempt != nil && !attempt.overruled(name) && (a.Stored == nil || a.Stored.Attempt != attempt.ID):
 		return a.recover(ctx, attempt)
-	case a.Stored.Exists():
-		return a.refresh(ctx)
-	case a.Stored == nil && name != "":
+	case a.Stored != nil:
+		return a.resume(ctx, name)
+	case name != "":
 		return a.adopt(ctx, name)
-	case a.Stored == nil && !a.Policy.ShouldCreate():
+	case !a.Policy.ShouldCreate():
 		return a.adoptByName(ctx)
 	default:
 		return nil
@@ -91,6 +91,20 @@ func (a *Assessment) repointed(name string, attempt *Attempt) bool {
 	}
 	record := RecordOf(a.Object)
 	return record == nil || name != record.ExternalName
+}
+
+// resume reads the resource that the state records. A restore may bring state
+// that is older than the object, whose external name then leads to the resource's successor.
+func (a *Assessment) resume(ctx context.Context, name string) error {
+	if a.Stored.Exists() {
+		if err := a.refresh(ctx); err != nil || a.Current != nil {
+			return err
+		}
+	}
+	if name == "" || name == a.Stored.ExternalName {
+		return nil
+	}
+	return a.adopt(ctx, name)
 }
 
 func (a *Assessment) refresh(ctx context.Context) error {
