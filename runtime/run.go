@@ -84,12 +84,6 @@ func Run(ctx context.Context, p Provider, o *Options) error {
 // launcher finds the provider's binary, unless it is linked in, and checks that it is the right one.
 func (o *Options) launcher(ctx context.Context, linked InProcess) (launch plugin.Launcher, err error) {
 	c := o.controller.Catalog
-	if len(c.Kinds) == 0 {
-		// A family's config package ships no plugin.
-		return func(context.Context, bool) (plugin.Conn, error) {
-			return nil, errors.New("this controller serves no kinds")
-		}, nil
-	}
 	binary := plugin.Binary{Path: o.Binary, Name: c.Descriptor.Name, Log: o.controller.Log}
 	if o.pluginLog != "" {
 		// The file stays open for as long as the process runs.

@@ -77,7 +77,8 @@ func (b *build) addImage(m member, target Target, shared sharedLayers, own []lay
 		// The stock controller is ramjet, and the image's root is as much of the project as it needs.
 		entrypoint = append(entrypoint, "run", "/")
 	}
-	if shared.plugin != nil && len(m.kinds) > 0 {
+	// The config package needs the plugin too, to check settings.
+	if shared.plugin != nil {
 		img.layers, img.large = append(img.layers, *shared.plugin), append(img.large, shared.plugin.Digest)
 		entrypoint = append(entrypoint, "--provider-binary="+target.pluginInImage())
 	}

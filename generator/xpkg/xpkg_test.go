@@ -190,7 +190,7 @@ func TestFamily(t *testing.T) {
 
 	_, files = flatten(config)
 	check(t, "the config package's CRDs", []string{"providerconfigs.demo.io"}, crdNames.FindAllString(files["package.yaml"], -1))
-	check(t, "the config package's flags", []string{"--groups=", "--provider-configs=true"}, must(config.ConfigFile()).Config.Entrypoint[3:])
+	check(t, "the config package's flags", []string{"--groups=", "--provider-configs=true"}, must(config.ConfigFile()).Config.Entrypoint[4:])
 }
 
 func TestSinglePackageWithCompiledController(t *testing.T) {

@@ -55,8 +55,9 @@ func twoMembers(u *user) {
 
 	settings := testenv.Must(json.Marshal(testenv.AWSSettings(moto.URL)))(t)
 	c.apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: aws, namespace: default}, stringData: {settings: %q}}`, settings))
-	c.apply(`{apiVersion: aws.m.crossplane.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: default},
+	config := c.apply(`{apiVersion: aws.m.crossplane.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: default},
   spec: {credentials: {source: Secret, secretRef: {namespace: default, name: aws, key: settings}}}}`)
+	c.await(config, "Ready=True", "")
 	vpc := c.apply(`{apiVersion: ec2.aws.m.crossplane.io/v1alpha1, kind: VPC, metadata: {name: main, namespace: default},
   spec: {forProvider: {cidrBlock: 10.0.0.0/16}}}`)
 	log := c.apply(`{apiVersion: ec2.aws.m.crossplane.io/v1alpha1, kind: FlowLog, metadata: {name: main, namespace: default},

@@ -36,6 +36,7 @@ func TestFamilyRunsUnderCrossplanesRules(t *testing.T) {
 	zoo := c.install(packages["provider-random-zoo"].File)
 	config := c.apply(`{apiVersion: random.m.crossplane.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {}}`)
 	zoo.activate("pets.zoo.random.m.crossplane.io")
+	c.await(config, "Ready=True", "")
 	if n := configs.plugins() + zoo.plugins(); n > 0 {
 		t.Errorf("%d plugins run before any resource needs one", n)
 	}

@@ -85,6 +85,9 @@ func (r *Registry) keep(ctx context.Context, e *entry, yield func()) (bool, erro
 
 // check returns why the provider cannot be configured, or "". It starts a plugin only for settings that are not known to work.
 func (r *Registry) check(ctx context.Context, e *entry, c Resolved, yield func()) string {
+	if len(r.Descriptor.Config.Fields) == 0 {
+		return ""
+	}
 	last := func() *verdict {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -14,7 +14,7 @@ const (
 	// maxMissedPings is generous, because killing a plugin that is merely starved of CPU interrupts its operations.
 	maxMissedPings = 3
 	// checkOnlyIdle is how long a plugin waits for a first resource after its settings were checked.
-	checkOnlyIdle = 30 * time.Second
+	checkOnlyIdle = 3 * time.Second
 	// A plugin is replaced when it has grown by growthAllowance beyond twice its early size.
 	growthAllowance = 128 << 20
 	minAge          = time.Minute
