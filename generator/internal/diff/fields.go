@@ -7,7 +7,6 @@ import (
 
 	"github.com/ramjet-io/ramjet/generator/internal/config"
 	"github.com/ramjet-io/ramjet/generator/internal/model"
-	"github.com/ramjet-io/ramjet/generator/internal/suggest"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -62,11 +61,13 @@ func (c *comparison) object(parent place, old, next *schema.Type) {
 			added = append(added, now)
 		}
 	}
+	renames := guessRenames(removed, added)
 	for _, was := range removed {
 		change := c.breaks(parent.of(was), Removed, false, "the field is removed")
-		if now := renamedTo(was, removed, added); now != nil {
+		if now := renames[was]; now != nil {
 			change.Message += ", perhaps renamed to " + now.JSON
-			change.Mapping = &Mapping{Attribute: parent.of(now).attribute, RenamedFrom: was.Name}
+			change.Mapping = mapping(parent.of(now), formOf(was), now)
+			change.Mapping.RenamedFrom = was.Name
 		}
 	}
 	for _, now := range added {
@@ -76,28 +77,6 @@ func (c *comparison) object(parent place, old, next *schema.Type) {
 			c.add(at, Additive, Added, "new field")
 		}
 	}
-}
-
-// renamedTo returns the added field that looks like a removed one under another name, or nil.
-func renamedTo(was *schema.Field, removed, added []*schema.Field) *schema.Field {
-	unlike := func(f *schema.Field) bool {
-		return formOf(f).String() != formOf(was).String() || f.Configurable() != was.Configurable() || f.Secret() != was.Secret()
-	}
-	candidates := slices.DeleteFunc(slices.Clone(added), unlike)
-	names := make([]string, len(candidates))
-	for i, f := range candidates {
-		if names[i] = f.Name; strings.Contains(f.Name, was.Name) || strings.Contains(was.Name, f.Name) {
-			return f
-		}
-	}
-	if i := slices.Index(names, suggest.Closest(was.Name, slices.Values(names))); i >= 0 {
-		return candidates[i]
-	}
-	// An optional field is too often added for reasons of its own.
-	if len(candidates) == 1 && len(removed) == 1 && (len(added) == 1 || was.Required) && candidates[0].Required == was.Required {
-		return candidates[0]
-	}
-	return nil
 }
 
 func (c *comparison) field(parent place, was, now *schema.Field) {
