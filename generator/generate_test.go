@@ -25,7 +25,7 @@ acme_network:
   timeouts object block; timeouts.create string
 acme_server:
   id string computed; name string required; name_prefix string; network_id string required
-  key string; note string; labels map(string); port number
+  key string; note string; logo_file string; labels map(string); port number
   disk list(object) block max=1; disk.size number required; disk.backup_networks set(string)
 data.acme_image:
   id string computed; name string required; digest string readOnly
@@ -50,8 +50,8 @@ func TestDefaults(t *testing.T) {
 	if target := p.kind("zz_server.kind.json").Schema.Body.Field("network_id").Reference.Targets[0]; target.Kind != "Network" || target.Path != "" {
 		t.Errorf("networkId refers to %+v, want the external name of a Network", target)
 	}
-	if !result.Descriptor.Config.Field("config_file").ClusterOnly {
-		t.Error("a tenant may set config_file")
+	if !result.Descriptor.Config.Field("config_file").ClusterOnly || !p.kind("zz_server.kind.json").Schema.Body.Field("logo_file").MaybeFile {
+		t.Error("a tenant may name the controller's files")
 	}
 }
 

@@ -78,6 +78,8 @@ type API struct {
 	// ClusterOnly marks a field that runs commands, reads the controller's files
 	// or uses its identity. It is refused under a namespaced ProviderConfig.
 	ClusterOnly bool `json:"clusterOnly,omitempty"`
+	// MaybeFile marks a field that is refused there only if its value names one of the controller's files.
+	MaybeFile bool `json:"maybeFile,omitempty"`
 }
 
 // A Reference lets a field take its value from another managed resource.

@@ -170,7 +170,7 @@ func (t *tree) decide(s *site, top, visible bool) {
 	o := s.override.value
 	s.Description = cmp.Or(o.Description, s.Description)
 	if o.ClusterOnly != nil {
-		s.ClusterOnly = *o.ClusterOnly
+		s.ClusterOnly, s.MaybeFile = *o.ClusterOnly, false
 	}
 	chose := t.decidePresence(s, top, visible) | t.decideSecret(s, top) | t.decideShape(s) |
 		choice(o.Name != "", ChoseName) | choice(s.reference.line != 0, ChoseReference)

@@ -57,7 +57,8 @@ func (b *builder) studyKind(k *schema.Kind, catalog *infer.Catalog) (found findi
 func markClusterOnly(body *schema.Type, reach func(path []*schema.Field) infer.Reach) {
 	body.Walk(func(path []*schema.Field) bool {
 		f := path[len(path)-1]
-		f.ClusterOnly = reach(path) == infer.ReachAlways
+		r := reach(path)
+		f.ClusterOnly, f.MaybeFile = r == infer.ReachAlways, r == infer.ReachIfLocal
 		return !f.ClusterOnly
 	})
 }

@@ -18,7 +18,11 @@ import (
 func RefuseClusterOnly(t *schema.Type, config cty.Value, prefix string) error {
 	var names []string
 	value.Visit(t, config, func(path value.Path, f *schema.Field, v cty.Value) bool {
-		if f.ClusterOnly && !value.Empty(v) && !v.RawEquals(cty.False) {
+		refused := f.ClusterOnly && !value.Empty(v) && !v.RawEquals(cty.False)
+		if f.MaybeFile {
+			value.Leaves(v, func(text string) { refused = refused || isLocalFile(text) })
+		}
+		if refused {
 			names = append(names, prefix+"."+path.Name(t))
 		}
 		return !f.ClusterOnly
