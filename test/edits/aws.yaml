@@ -2,6 +2,7 @@ prepare:
   - s3 PUT /OWNER-cors
 volatile: [ResponseMetadata, requestId, vpcId, associationId, groupId, securityGroupArn, RoleId, UserId, PolicyId, CreateDate, UpdateDate,
   LastModifiedDate, creationTime, createdAt, ARN, CreatedDate, LastChangedDate, VersionId]
+# Each step takes one apply. In moto, changing a role's session duration or a user's path undoes other changes, and would take two.
 sequences:
   - resource: aws_vpc
     reads: ["ec2 DescribeVpcs Filter.1.Name=tag:Name&Filter.1.Value.1=OWNER"]
@@ -33,12 +34,10 @@ sequences:
       assume_role_policy: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}'
     set:
       description: first
-      max_session_duration: 7200
       tags: {team: a}
       inline_policy: [{name: read, policy: &read '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject","Resource":"*"}]}'}]
     change:
       description: second
-      max_session_duration: 10800
       tags: {tier: web}
       inline_policy: [{name: write, policy: &write '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:PutObject","Resource":"*"}]}'}]
     empty: {description: "", tags: {}, inline_policy: [{}]}
@@ -46,8 +45,8 @@ sequences:
   - resource: aws_iam_user
     reads: [iam GetUser UserName=OWNER-user]
     base: {name: OWNER-user}
-    set: {path: /people/, tags: {team: a}}
-    change: {path: /robots/, tags: {team: b, tier: web}}
+    set: {tags: {team: a}}
+    change: {tags: {team: b, tier: web}}
     empty: {tags: {}}
 
   - resource: aws_iam_policy
