@@ -64,6 +64,7 @@ type API struct {
 	NoSpec   bool   `json:"noSpec,omitempty"`
 	NoStatus bool   `json:"noStatus,omitempty"`
 	// SecretRef is the property that stands in the spec for a secret field; see [Field.SecretShape].
+	// A setting that is not secret but looks like a credential has one too, and takes either property.
 	SecretRef string `json:"secretRef,omitempty"`
 	// Single publishes a list or set of at most one element as that element.
 	Single bool `json:"single,omitempty"`

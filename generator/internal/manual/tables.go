@@ -113,6 +113,9 @@ func (p *page) row(f *schema.Field, input bool) row {
 	} else {
 		r.inner = p.table(f.Innermost(), input)
 		kind = typeName(f, r.inner != nil)
+		if input && f.SecretRef != "" {
+			kind += ", or `" + f.SecretRef + "`"
+		}
 	}
 	r.before = "| `" + r.name + "` | " + kind
 	r.after = " | " + p.use(f, input) + " | " + p.description(f, input) + " |\n"

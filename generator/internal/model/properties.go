@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 
+	"github.com/ramjet-io/ramjet/generator/internal/infer"
 	"github.com/ramjet-io/ramjet/generator/internal/naming"
 )
 
@@ -30,7 +31,10 @@ func (t *tree) nameProperties(sites []site) {
 		}
 	}
 	for i := range sites {
-		if s := &sites[i]; s.Secret() && s.InSpec() && s.SecretRef == "" {
+		s := &sites[i]
+		// Only an override can say that such a setting is always secret, or never.
+		either := t.settings && s.override.value.Sensitive == nil && infer.Credential(s.path, s.Field)
+		if (s.Secret() || either) && s.InSpec() && s.SecretRef == "" {
 			s.SecretRef = s.names.Claim(s.JSON + "SecretRef")
 		}
 	}

@@ -37,6 +37,8 @@ func (v view) object(t *schema.Type) *Node {
 		case v.status || !f.InSpec():
 		case f.Secret():
 			n.Props = append(n.Props, v.secret(f))
+		case f.SecretRef != "":
+			n.Props = append(n.Props, v.value(f), v.secret(f))
 		case f.Reference != nil:
 			n.Props = append(append(n.Props, v.value(f)), v.reference(f)...)
 		default:

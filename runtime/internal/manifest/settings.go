@@ -79,7 +79,6 @@ func (b Builder) settings(ctx context.Context, ref kube.Ref, config *object.Conf
 		if err != nil {
 			return nil, fmt.Errorf("spec.credentials: %w", err)
 		}
-		r.addCredentials(t, credentials)
 		settings = value.Overlay(t, credentials, settings)
 	}
 	if ref.Namespace != "" {
@@ -137,6 +136,12 @@ func (b Builder) unpack(ref kube.Ref, packed []byte) (*Settings, error) {
 	}
 	s := &Settings{Config: plugin.Config{Owner: Owner(ref), Tenant: ref.Namespace, Settings: packed}, Public: value.WithoutSecrets(t, settings)}
 	s.Secrets.AddFrom(t, settings)
+	value.Visit(t, settings, func(_ value.Path, f *schema.Field, v cty.Value) bool {
+		if f.SecretRef != "" && !f.Secret() {
+			value.Leaves(v, s.Secrets.AddCredential)
+		}
+		return true
+	})
 	return s, nil
 }
 
@@ -186,18 +191,4 @@ func (r *reader) credentials(ctx context.Context, c apis.Credentials, t *schema.
 		return cty.NilVal, fmt.Errorf("a JSON object of Terraform settings is needed: %w", err)
 	}
 	return value.Decoder{View: value.Terraform}.Decode(t, ty, data)
-}
-
-// addCredentials remembers the parts of a credentials payload that may be secret though the schema does not say so.
-// Addresses and regions stay readable, since errors are useless without them.
-func (r *reader) addCredentials(t *schema.Type, credentials cty.Value) {
-	value.Visit(t, credentials, func(path value.Path, f *schema.Field, v cty.Value) bool {
-		if !slices.ContainsFunc([]string{"key", "secret", "token", "password", "credential", "header", "auth"}, func(word string) bool { return strings.Contains(f.Name, word) }) {
-			return true
-		}
-		if f.Innermost().Kind == schema.String {
-			value.Leaves(v, r.secrets.Add)
-		}
-		return true
-	})
 }

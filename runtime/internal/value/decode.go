@@ -176,7 +176,7 @@ func (d Decoder) field(f *schema.Field, ty cty.Type, parent map[string]any) (cty
 		return Absent(f, ty), name, nil
 	}
 	data := parent[name]
-	if d.View == Spec && f.Secret() {
+	if d.View == Spec && (f.Secret() || f.SecretRef != "" && parent[f.SecretRef] != nil) {
 		switch data.(type) {
 		case Raw, Resolved, Unknown:
 		case nil:
@@ -187,6 +187,9 @@ func (d Decoder) field(f *schema.Field, ty cty.Type, parent map[string]any) (cty
 				}
 			}
 		default:
+			if !f.Secret() {
+				return cty.NilVal, name, fmt.Errorf("%s is set too: keep one of them", f.SecretRef)
+			}
 			return cty.NilVal, name, fmt.Errorf("the value is secret: use %s", f.SecretRef)
 		}
 	}

@@ -36,6 +36,18 @@ func (s *Secrets) Add(text string) {
 	s.texts = append(s.texts, text)
 }
 
+// AddCredential is [Secrets.Add] for text that may be a header's value, such as "Bearer TOKEN".
+// A media type, which errors often name, is no secret.
+func (s *Secrets) AddCredential(text string) {
+	if strings.HasPrefix(text, "application/") || strings.HasPrefix(text, "text/") {
+		return
+	}
+	s.Add(text)
+	if words := strings.Fields(text); len(words) == 2 && len(words[1]) >= minEcho {
+		s.Add(words[1])
+	}
+}
+
 // AddFrom puts the secret strings of a Terraform value in the set.
 func (s *Secrets) AddFrom(t *schema.Type, v cty.Value) {
 	VisitSecrets(t, v, func(_ Path, _ *schema.Field, v cty.Value) {
