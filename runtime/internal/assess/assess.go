@@ -112,7 +112,7 @@ func (a *Assessment) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.Secrets.AddFrom(a.Resource.Body, prior.Value)
+	a.noteSecrets(prior.Value)
 	current, err := a.Resource.Read(ctx, prior)
 	if current == nil && err == nil && a.Stored.Renaming != nil {
 		return a.followRename(ctx, prior)
@@ -150,7 +150,8 @@ func (a *Assessment) Record(obj *lifecycle.Object, like state.File) error {
 		a.File = &like
 		return nil
 	}
-	a.Secrets.AddFrom(a.Resource.Body, obj.Value)
+	a.noteSecrets(obj.Value)
+	like.Echoes = a.echoes(obj.Value, like.Echoes)
 	var err error
 	if like.Instance, err = a.Resource.Store(obj); err != nil {
 		return err
@@ -239,16 +240,6 @@ func (a *Assessment) readData(ctx context.Context) error {
 	return a.Record(obj, state.File{})
 }
 
-// hidden returns the secret inputs that status must not repeat.
-func (a *Assessment) hidden() *value.Secrets {
-	var inputs value.Secrets
-	if a.desired != nil {
-		inputs = a.desired.Secrets
-	}
-	inputs.AddAll(a.Settings.Secrets)
-	return new(inputs.Without(a.Object.Name + string(a.Object.Spec.ForProvider)))
-}
-
 // Status returns status.atProvider for the current resource. It reports false if
 // that cannot be built safely now, because the secret inputs are not all known.
 func (a *Assessment) Status(ctx context.Context) (map[string]any, bool) {
@@ -256,7 +247,7 @@ func (a *Assessment) Status(ctx context.Context) (map[string]any, bool) {
 		return nil, false
 	}
 	v := a.Current.Value
-	for _, path := range manifest.PrivatePaths(a.Resource.Body, a.Object) {
+	for _, path := range a.privatePaths() {
 		v = path.Replace(v, func(old cty.Value) cty.Value { return cty.NullVal(old.Type()) })
 	}
 	if a.Resource.Body.Field("id") != nil && a.Resource.ID(v) == "" {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ramjet-io/ramjet/runtime/apis"
 	"github.com/ramjet-io/ramjet/runtime/internal/lifecycle"
-	"github.com/ramjet-io/ramjet/runtime/internal/manifest"
 	"github.com/ramjet-io/ramjet/runtime/internal/value"
 )
 
@@ -36,7 +35,7 @@ type Change struct {
 // Describe returns a plan's changes in the manifest's terms, without secret values.
 func (a *Assessment) Describe(plan *lifecycle.Plan) []Change {
 	body := a.Resource.Body
-	private := manifest.PrivatePaths(body, a.Object)
+	private := a.privatePaths()
 	encoder := value.Encoder{View: value.Status, Hide: a.hidden().Echoed}
 	changes := make([]Change, 0, len(plan.Changes))
 	for _, c := range plan.Changes {

@@ -61,6 +61,8 @@ type File struct {
 	Renaming map[string]string `json:"renaming,omitempty"`
 	// Keep lists adopted values that the spec cannot hold. They are left alone while it leaves them unset.
 	Keep [][]string `json:"keep,omitempty"`
+	// Echoes lists the places where the provider has repeated a secret input. Status leaves them out.
+	Echoes [][]string `json:"echoes,omitempty"`
 	// WriteOnly maps the path of each write-only value to a keyed digest of what was last applied.
 	WriteOnly map[string]string `json:"writeOnly,omitempty"`
 }

@@ -78,6 +78,30 @@ func (s *Secrets) Echoed(text string) bool {
 	})
 }
 
+// Empty reports whether the set holds nothing.
+func (s *Secrets) Empty() bool { return len(s.texts) == 0 }
+
+// Parts returns the lines of the secrets, and the strings in those that are JSON.
+func (s *Secrets) Parts() Secrets {
+	var all Secrets
+	for _, secret := range s.texts {
+		all.texts = append(all.texts, parts(secret)[1:]...)
+	}
+	return all
+}
+
+// Quoted reports whether text is one of the secrets, or has it as a JSON string.
+func (s *Secrets) Quoted(text string) bool {
+	return slices.ContainsFunc(s.texts, func(secret string) bool {
+		if len(text) <= len(secret) {
+			return text == secret
+		}
+		// A string always marshals.
+		asJSON, _ := json.Marshal(secret)
+		return strings.Contains(text, string(asJSON)) || strings.Contains(text, strconv.Quote(secret))
+	})
+}
+
 // Redact masks the secrets in text, however they are quoted or encoded.
 func (s *Secrets) Redact(text string) string {
 	// Secrets may overlap, so all are found before any is replaced.

@@ -49,6 +49,16 @@ func VisitSecrets(t *schema.Type, v cty.Value, fn func(path Path, f *schema.Fiel
 	})
 }
 
+// VisitStrings calls fn for each string in v that is not empty.
+func VisitStrings(v cty.Value, fn func(path Path, text string)) { visitStrings(nil, v, fn) }
+
+func visitStrings(path Path, v cty.Value, fn func(Path, string)) {
+	if v.Type() == cty.String && !Empty(v) {
+		fn(path, v.AsString())
+	}
+	Elements(v, func(step string, e cty.Value) { visitStrings(path.Child(step), e, fn) })
+}
+
 // Leaves calls fn with the text of each scalar in v that is not empty.
 func Leaves(v cty.Value, fn func(text string)) { leaves("", v, func(_, text string) { fn(text) }) }
 
