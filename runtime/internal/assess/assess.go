@@ -113,6 +113,9 @@ func (a *Assessment) refresh(ctx context.Context) error {
 		return err
 	}
 	a.noteSecrets(prior.Value)
+	if err := a.confine(prior.Value); err != nil {
+		return err
+	}
 	current, err := a.Resource.Read(ctx, prior)
 	if current == nil && err == nil && a.Stored.Renaming != nil {
 		return a.followRename(ctx, prior)
@@ -125,6 +128,15 @@ func (a *Assessment) refresh(ctx context.Context) error {
 		return nil
 	}
 	return a.Record(current, *a.Stored)
+}
+
+// confine keeps a tenant's plugin from a state that reaches the controller's
+// machine. Another configuration may have made it, and its Secret can be edited.
+func (a *Assessment) confine(state cty.Value) error {
+	if a.Settings.Tenant == "" {
+		return nil
+	}
+	return manifest.RefuseClusterOnlyState(a.Resource.Body, state)
 }
 
 func (a *Assessment) load(ctx context.Context) (*lifecycle.Object, error) {

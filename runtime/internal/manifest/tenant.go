@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -16,13 +17,23 @@ import (
 
 // RefuseClusterOnly fails if a configuration sets a field that a tenant may not. Prefix is where the fields are in the manifest.
 func RefuseClusterOnly(t *schema.Type, config cty.Value, prefix string) error {
+	return refuse(t, config, prefix, func(f *schema.Field, v cty.Value) bool {
+		return f.ClusterOnly && !v.RawEquals(cty.False) || f.MaybeFile && namesLocalFile(v)
+	})
+}
+
+// RefuseClusterOnlyState is [RefuseClusterOnly] for a resource's state, on which providers
+// act when they read and delete. It lets through the defaults that they put there.
+func RefuseClusterOnlyState(t *schema.Type, state cty.Value) error {
+	return refuse(t, state, "the resource's recorded spec.forProvider", func(f *schema.Field, v cty.Value) bool {
+		return f.ClusterOnly && (f.Required || !f.Kind.Scalar()) || (f.ClusterOnly || f.MaybeFile) && namesLocalFile(v)
+	})
+}
+
+func refuse(t *schema.Type, v cty.Value, prefix string, reaches func(*schema.Field, cty.Value) bool) error {
 	var names []string
-	value.Visit(t, config, func(path value.Path, f *schema.Field, v cty.Value) bool {
-		refused := f.ClusterOnly && !value.Empty(v) && !v.RawEquals(cty.False)
-		if f.MaybeFile {
-			value.Leaves(v, func(text string) { refused = refused || isLocalFile(text) })
-		}
-		if refused {
+	value.Visit(t, v, func(path value.Path, f *schema.Field, v cty.Value) bool {
+		if !value.Empty(v) && reaches(f, v) {
 			names = append(names, prefix+"."+path.Name(t))
 		}
 		return !f.ClusterOnly
@@ -42,14 +53,17 @@ func refuseLocalFiles(t *schema.Type, settings cty.Value) error {
 		if f.Innermost().Kind == schema.Object {
 			return true
 		}
-		value.Leaves(v, func(text string) {
-			if isLocalFile(text) {
-				errs = append(errs, fmt.Errorf("spec.config.%s names one of the controller's files, which a namespaced ProviderConfig cannot use", path.Name(t)))
-			}
-		})
+		if namesLocalFile(v) {
+			errs = append(errs, fmt.Errorf("spec.config.%s names one of the controller's files, which a namespaced ProviderConfig cannot use", path.Name(t)))
+		}
 		return false
 	})
 	return errors.Join(errs...)
+}
+
+func namesLocalFile(v cty.Value) (local bool) {
+	value.Leaves(v, func(text string) { local = local || isLocalFile(text) })
+	return local
 }
 
 func isLocalFile(text string) bool {
@@ -60,6 +74,13 @@ func isLocalFile(text string) bool {
 	if strings.Contains(text, "../") && !strings.Contains(text, "://") {
 		return true
 	}
-	info, err := os.Stat(text)
-	return filepath.IsAbs(text) && err == nil && !info.IsDir()
+	if !filepath.IsAbs(text) {
+		return false
+	}
+	// A folder may just as well be the path of a URL, but database clients take one for the socket in it.
+	if entries, err := os.ReadDir(text); err == nil {
+		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Type()&os.ModeSocket != 0 })
+	}
+	_, err := os.Stat(text)
+	return err == nil
 }
