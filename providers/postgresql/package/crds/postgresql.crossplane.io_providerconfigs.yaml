@@ -84,6 +84,23 @@ spec:
                       key:
                         description: The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
                         type: string
+                      keySecretRef:
+                        description: The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
+                        properties:
+                          key:
+                            description: The key to select.
+                            type: string
+                          name:
+                            description: Name of the secret.
+                            type: string
+                          namespace:
+                            description: Namespace of the secret.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        - namespace
+                        type: object
                       sslinline:
                         description: Must be set to true if you are inlining the cert/key instead of using a file path.
                         type: boolean

@@ -84,6 +84,18 @@ spec:
                       key:
                         description: The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
                         type: string
+                      keySecretRef:
+                        description: The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
+                        properties:
+                          key:
+                            type: string
+                          name:
+                            description: Name of the secret.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
                       sslinline:
                         description: Must be set to true if you are inlining the cert/key instead of using a file path.
                         type: boolean

@@ -113,6 +113,9 @@ type ProviderConfig_Clientcert struct {
 	// The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
 	Key *string `json:"key,omitempty"`
 
+	// The SSL client certificate private key file path. The file must contain PEM encoded data. Not available under a namespaced ProviderConfig.
+	KeySecretRef *xpv2.SecretKeySelector `json:"keySecretRef,omitempty"`
+
 	// Must be set to true if you are inlining the cert/key instead of using a file path.
 	Sslinline *bool `json:"sslinline,omitempty"`
 }
