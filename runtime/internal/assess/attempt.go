@@ -28,6 +28,9 @@ const (
 	strayWindow = 10 * time.Minute
 )
 
+// glanceLimit bounds a look that only precedes or follows a create. Some providers wait minutes for a missing resource to appear.
+const glanceLimit = 30 * time.Second
+
 // Providers report everything as text, so what became of a request is read from that.
 var (
 	noReply = regexp.MustCompile(`(?i)deadline exceeded|context cancell?ed|request cancell?ed|i/o timeout|Client\.Timeout|timeout (awaiting|while waiting)|` +
@@ -90,6 +93,17 @@ func (a *Assessment) look(ctx context.Context, l *lifecycle.Locator) (*sighting,
 	default:
 		return &sighting{found: found, unsure: err}, nil
 	}
+}
+
+// glance is a look that is unsure if it takes long.
+func (a *Assessment) glance(ctx context.Context, l *lifecycle.Locator) (*sighting, error) {
+	brief, cancel := context.WithTimeout(ctx, glanceLimit)
+	defer cancel()
+	seen, err := a.look(brief, l)
+	if err != nil && brief.Err() != nil && ctx.Err() == nil {
+		return &sighting{unsure: err}, nil
+	}
+	return seen, err
 }
 
 // madeUp reports whether the provider describes a name that cannot exist just as it described found.
@@ -198,7 +212,7 @@ func (a *Assessment) Prepare(ctx context.Context, plan *lifecycle.Plan) (*Attemp
 		}
 		return attempt, nil
 	}
-	seen, err := a.look(ctx, attempt.Find)
+	seen, err := a.glance(ctx, attempt.Find)
 	if err != nil {
 		return nil, err
 	}
@@ -244,6 +258,6 @@ func (a *Assessment) Unsettled(ctx context.Context, attempt *Attempt, failure er
 	case conflict.MatchString(text):
 		return false
 	}
-	seen, err := a.look(ctx, attempt.Find)
+	seen, err := a.glance(ctx, attempt.Find)
 	return err == nil && seen.found != nil
 }
