@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -87,6 +88,8 @@ func (b *bench) timeCommands(ctx context.Context, name string, crds int) ([]repo
 	return rows, nil
 }
 
+var readyLine = regexp.MustCompile(`.*msg=Ready`)
+
 // startUp times a controller until it is ready, with the first CRDs of its project installed.
 func startUp(cluster *testenv.Cluster, project string, crds int, program string, args ...string) (cost, error) {
 	files, err := filepath.Glob(filepath.Join(crdFolder(project), "*.yaml"))
@@ -111,8 +114,13 @@ func startUp(cluster *testenv.Cluster, project string, crds int, program string,
 	if err := process.UntilOutput("msg=Ready"); err != nil {
 		return cost{}, err
 	}
-	wall := time.Since(start)
+	// The log knows the moment better than a look at it does.
+	stamp := readyLine.FindString(process.Output())
+	ready, err := time.Parse("time="+time.RFC3339+" level=INFO msg=Ready", stamp)
+	if err != nil {
+		return cost{}, err
+	}
 	time.Sleep(time.Second) // The watches that it has started need memory too.
 	usage, err := process.Usage()
-	return cost{wall.Seconds(), usage.CPU.Seconds(), float64(usage.Memory) / mebibyte}, err
+	return cost{ready.Sub(start).Seconds(), usage.CPU.Seconds(), float64(usage.Memory) / mebibyte}, err
 }

@@ -36,9 +36,10 @@ type life struct {
 	create, poll, remove phase
 	// Memory is in MiB, of the controller and its children.
 	peakMemory, pollingMemory float64
-	// pluginMemory is what the largest plugin shares with no other.
-	pluginMemory, peakPlugins float64
-	restart                   restart
+	// Private memory leaves out mapped files, such as the programs. That of a plugin is the largest one's.
+	privateMemory, pluginMemory float64
+	peakPlugins                 float64
+	restart                     restart
 }
 
 // A restart is what the backend sees after kill -9.
@@ -66,18 +67,11 @@ func live(ctx context.Context, r *rig) (l life, err error) {
 	if err := r.start(never); err != nil {
 		return l, err
 	}
-	// One resource for each config takes start-up out of the figures.
-	if err := r.create(ctx, r.configs); err != nil {
-		return l, err
-	}
-	if err := r.remove(ctx, r.configs); err != nil {
-		return l, err
-	}
-	if err := r.settle(ctx); err != nil {
+	if err := r.warmUp(ctx); err != nil {
 		return l, err
 	}
 	creating := sample(ctx, r.process)
-	l.create, err = r.measureEach(ctx, r.create)
+	l.create, err = r.measure(func() (int, error) { return r.size, r.create(ctx) }, func() error { return r.settle(ctx) })
 	samples := creating()
 	if err != nil {
 		return l, err
@@ -99,15 +93,11 @@ func live(ctx context.Context, r *rig) (l life, err error) {
 	for _, usage := range samples {
 		l.peakPlugins = max(l.peakPlugins, float64(len(usage.PIDs)-1))
 	}
-	l.pluginMemory = largestPrivateMemory(r.process)
+	l.privateMemory, l.pluginMemory = privateMemory(r.process)
 
-	l.remove, err = r.measureEach(ctx, r.remove)
+	// The resources of the warm-up go on being polled, so the controller never settles.
+	l.remove, err = r.measure(func() (int, error) { return r.size, r.remove(ctx) }, func() error { return sleep(ctx, time.Second) })
 	return l, err
-}
-
-// measureEach measures an operation on every resource, with the work that trails it.
-func (r *rig) measureEach(ctx context.Context, operate func(context.Context, int) error) (phase, error) {
-	return r.measure(func() (int, error) { return r.size, operate(ctx, r.size) }, func() error { return r.settle(ctx) })
 }
 
 // measure divides the cost of work by the number of operations that it
@@ -205,7 +195,7 @@ func (r *rig) restart(ctx context.Context) (result restart, err error) {
 			recent = recent[1:]
 		}
 		result.burst = max(result.burst, float64(reads-recent[0].reads))
-		return r.size - (reads - readsBefore)
+		return r.size + r.configs - (reads - readsBefore)
 	})
 	result.seconds = time.Since(start).Seconds()
 	if err == nil {
@@ -264,17 +254,22 @@ func memoryOf(samples []testenv.Usage) []float64 {
 	return memory
 }
 
-// largestPrivateMemory returns the MiB of heap and stacks of a process's
-// largest child. It is zero where there is no /proc.
-func largestPrivateMemory(process *testenv.Process) (largest float64) {
+// privateMemory returns the MiB of heap and stacks of a process with its
+// children, and of its largest child. They are zero where there is no /proc.
+func privateMemory(process *testenv.Process) (all, largestChild float64) {
 	usage, _ := process.Usage()
 	for _, pid := range usage.PIDs {
-		if proc, err := procfs.NewProc(pid); err == nil && pid != process.PID() {
-			status, _ := proc.NewStatus() // It may just have ended.
-			largest = max(largest, float64(status.RssAnon)/mebibyte)
+		proc, err := procfs.NewProc(pid)
+		if err != nil {
+			continue
+		}
+		status, _ := proc.NewStatus() // It may just have ended.
+		size := float64(status.RssAnon) / mebibyte
+		if all += size; pid != process.PID() {
+			largestChild = max(largestChild, size)
 		}
 	}
-	return largest
+	return all, largestChild
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

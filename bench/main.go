@@ -42,6 +42,9 @@ var sections = []section{
 	{"commands", "every command, on a small and a large provider with this many CRDs installed", 100, false, measureCommands},
 }
 
+// noSection stands in place of a section, to present earlier results.
+const noSection = "none"
+
 type options struct {
 	size, repeats    int
 	only             string
@@ -49,6 +52,7 @@ type options struct {
 	emptyCache       bool
 	upjetSynchronous bool
 	results, chart   string
+	add              bool
 }
 
 func main() {
@@ -60,6 +64,7 @@ func main() {
 	flag.BoolVar(&o.emptyCache, "empty-cache", false, "have build compile the dependencies too")
 	flag.BoolVar(&o.upjetSynchronous, "upjet-synchronous", false, "have Upjet apply changes within the reconcile")
 	flag.StringVar(&o.results, "results", "", "a JSON `file` that keeps each section's latest rows, which are all printed")
+	flag.BoolVar(&o.add, "add", false, "add this run's samples to those in the results, to repeat a long section piecemeal")
 	flag.StringVar(&o.chart, "chart", "", "an SVG `file` to draw the ratios in")
 	flag.Usage = usage
 	flag.Parse()
@@ -80,6 +85,7 @@ func usage() {
 		}
 		fmt.Fprintf(os.Stderr, "  %s %-9s %5d  %s\n", mark, s.name, s.size, s.about)
 	}
+	fmt.Fprintf(os.Stderr, "    %-16s only present the results\n", noSection)
 	fmt.Fprint(os.Stderr, "\nFlags:\n")
 	flag.PrintDefaults()
 }
@@ -89,7 +95,7 @@ func run(o options, names []string) error {
 		return fmt.Errorf("-repeats and -size must be positive, and -only %s or %s", ramjetSide, upjetSide)
 	}
 	for _, name := range names {
-		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
+		if name != noSection && !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
 			return fmt.Errorf("%q is not a section; flags come first, and -help lists both", name)
 		}
 	}
@@ -119,6 +125,9 @@ func run(o options, names []string) error {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 			continue
+		}
+		if o.add {
+			rows = report.Pool(results[s.name], rows)
 		}
 		results[s.name] = rows
 		failures = append(failures, results.save(o.results))

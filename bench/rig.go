@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -224,90 +222,4 @@ func (r *rig) start(poll time.Duration) (err error) {
 	}
 	r.closers = append(r.closers, r.process.Close)
 	return nil
-}
-
-// inParallel makes a call for each number below n, a few at a time, as a
-// tool that applies many manifests does.
-func inParallel(n int, call func(i int) error) error {
-	var calls errgroup.Group
-	calls.SetLimit(8)
-	for i := range n {
-		calls.Go(func() error { return call(i) })
-	}
-	return calls.Wait()
-}
-
-func resourceName(i int) string { return namePrefix + strconv.Itoa(i) }
-
-// apply makes the resource with a number, spreading the numbers over the configs.
-func (r *rig) apply(ctx context.Context, i int) error {
-	_, err := r.managed.Create(ctx, object(r.managedKind, resourceName(i), map[string]any{
-		"forProvider":       r.backend.forProvider(resourceName(i)),
-		"providerConfigRef": map[string]any{"kind": r.configKind.Kind, "name": configName(i % r.configs)},
-	}), metav1.CreateOptions{})
-	return err
-}
-
-// create applies n resources, and waits until they are Ready.
-func (r *rig) create(ctx context.Context, n int) error {
-	if err := inParallel(n, func(i int) error { return r.apply(ctx, i) }); err != nil {
-		return err
-	}
-	return r.awaitReady(ctx, n)
-}
-
-// remove deletes n resources, and waits until they are gone.
-func (r *rig) remove(ctx context.Context, n int) error {
-	if err := inParallel(n, func(i int) error { return r.managed.Delete(ctx, resourceName(i), metav1.DeleteOptions{}) }); err != nil {
-		return err
-	}
-	return r.awaitRemaining(ctx, 0)
-}
-
-func (r *rig) awaitReady(ctx context.Context, n int) error {
-	return errors.Join(r.countDown(ctx, "resources are not Ready", func() int {
-		_, ready := r.census()
-		return n - ready
-	}), r.expectInBackend(n))
-}
-
-func (r *rig) awaitRemaining(ctx context.Context, n int) error {
-	return errors.Join(r.countDown(ctx, "resources are left", func() int {
-		all, _ := r.census()
-		return all - n
-	}), r.expectInBackend(n))
-}
-
-func (r *rig) expectInBackend(want int) error {
-	got, err := r.backend.resources()
-	if err == nil && got != want {
-		err = fmt.Errorf("the backend has %d resources, not %d", got, want)
-	}
-	return err
-}
-
-// countDown waits until nothing is left, for as long as that number keeps falling.
-func (r *rig) countDown(ctx context.Context, what string, left func() int) error {
-	waiting, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	stalled := time.AfterFunc(stall+r.poll, giveUp)
-	defer stalled.Stop()
-	least := left()
-	err := r.process.UntilContext(waiting, func() error {
-		n := left()
-		if n < least {
-			least = n
-			stalled.Reset(stall + r.poll)
-		}
-		if n > 0 {
-			return fmt.Errorf("%d %s", n, what)
-		}
-		return nil
-	})
-	if err != nil {
-		if some, listErr := r.managed.List(ctx, metav1.ListOptions{Limit: 1}); listErr == nil && len(some.Items) > 0 {
-			err = fmt.Errorf("%w\nthe conditions of one resource: %v", err, conditions(&some.Items[0]))
-		}
-	}
-	return err
 }

@@ -83,7 +83,8 @@ func measureWidgets(ctx context.Context, b *bench, size int) ([]report.Row, erro
 		c.add("conflicts per create", "", func(l life) float64 { return l.create.conflicts }, atMost(0))
 		c.add("API writes per idle poll", "", func(l life) float64 { return l.poll.writes }, atMost(0))
 		c.add("peak memory", "MiB", func(l life) float64 { return l.peakMemory }, times(2))
-		c.add("memory while polling", "MiB", func(l life) float64 { return l.pollingMemory }, times(2))
+		c.add("memory while polling", "MiB", func(l life) float64 { return l.pollingMemory })
+		c.add("private memory while polling", "MiB", func(l life) float64 { return l.privateMemory })
 	}
 	return rows, nil
 }

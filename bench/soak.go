@@ -28,7 +28,7 @@ func measureSoak(ctx context.Context, b *bench, size int) ([]report.Row, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := widgets(max(size, accounts), accounts)
+	w := widgets(max(size-accounts, 0), accounts)
 	w.poll = b.soak / 40
 	samples, err := withRig(ctx, c, w, func(ctx context.Context, r *rig) ([]vitals, error) { return r.soak(ctx, b.soak) })
 	if err != nil {
@@ -37,7 +37,7 @@ func measureSoak(ctx context.Context, b *bench, size int) ([]report.Row, error) 
 	var rows []report.Row
 	quarter := len(samples) / 4
 	for i, name := range []string{"second", "third", "last"} { // The first is the warm-up.
-		title := fmt.Sprintf("Soak of %d resources for %.3g minutes, %s quarter", w.size, b.soak.Minutes(), name)
+		title := fmt.Sprintf("Soak of %d resources for %.3g minutes, %s quarter", w.size+accounts, b.soak.Minutes(), name)
 		c := comparison[vitals]{title, nil, samples[(i+1)*quarter:][:quarter], &rows}
 		c.add("memory", "MiB", func(v vitals) float64 { return v.memory })
 		c.add("goroutines", "", func(v vitals) float64 { return v.goroutines })
@@ -52,7 +52,10 @@ func (r *rig) soak(ctx context.Context, length time.Duration) ([]vitals, error) 
 	if err := r.start(r.poll); err != nil {
 		return nil, err
 	}
-	if err := r.create(ctx, r.size); err != nil {
+	if err := inParallel(r.configs+r.size, func(i int) error { return r.apply(ctx, i) }); err != nil {
+		return nil, err
+	}
+	if err := r.awaitReady(ctx, r.size); err != nil {
 		return nil, err
 	}
 	var samples []vitals
@@ -71,12 +74,12 @@ func (r *rig) soak(ctx context.Context, length time.Duration) ([]vitals, error) 
 		log.Printf("soak, round %d of %d: %+.4v", round+1, rounds, now)
 		samples = append(samples, now)
 	}
-	return samples, r.remove(ctx, r.size)
+	return samples, nil
 }
 
 // churn rotates one config's credentials, and has a resource with a new name live and die under it.
 func (r *rig) churn(ctx context.Context, round int) error {
-	n := r.size + round
+	n := r.configs + r.size + round
 	secret, err := r.credentials(configName(n%r.configs), "rotation-"+strconv.Itoa(round))
 	if err != nil {
 		return err

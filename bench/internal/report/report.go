@@ -30,6 +30,17 @@ type Row struct {
 	Limit *float64 `json:",omitempty"`
 }
 
+// Pool returns the later rows, each with the samples of the earlier row for the same work too.
+func Pool(earlier, later []Row) []Row {
+	pooled := slices.Clone(later)
+	for i, row := range later {
+		if at := slices.IndexFunc(earlier, func(r Row) bool { return r.Work == row.Work }); at >= 0 {
+			pooled[i].Upjet, pooled[i].Ramjet = slices.Concat(earlier[at].Upjet, row.Upjet), slices.Concat(earlier[at].Ramjet, row.Ramjet)
+		}
+	}
+	return pooled
+}
+
 // ratio returns how many times less Ramjet needs, if that is a number.
 func (r Row) ratio() (float64, bool) {
 	if len(r.Upjet) == 0 || len(r.Ramjet) == 0 || r.Ramjet.Median() == 0 || r.Upjet.Median() == 0 {

@@ -49,3 +49,11 @@ func TestChartShowsWinsAndLosses(t *testing.T) {
 		t.Errorf("labels (-want +got):\n%s", diff)
 	}
 }
+
+func TestPoolJoinsOnlyTheSameWork(t *testing.T) {
+	got := Pool(rows, []Row{{Work: "Memory", Upjet: Samples{1}, Ramjet: Samples{2}}, {Work: "New", Ramjet: Samples{3}}})
+	want := []Row{{Work: "Memory", Upjet: Samples{100, 1}, Ramjet: Samples{150, 250, 2}}, {Work: "New", Ramjet: Samples{3}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("rows (-want +got):\n%s", diff)
+	}
+}
