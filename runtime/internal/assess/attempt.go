@@ -158,7 +158,8 @@ func (a *Assessment) recover(ctx context.Context, attempt *Attempt) error {
 }
 
 func (a *Assessment) interrupted(why string) error {
-	var caveat string
+	// Not every type can be imported.
+	caveat := ". You may also delete it there, then remove that annotation"
 	if secrets := a.madeSecrets(); len(secrets) > 0 && !meta.WasDeleted(a.Object) {
 		caveat = fmt.Sprintf(". If its %s cannot be read again, the resource is of no use: delete it there, then remove that annotation", strings.Join(secrets, ", "))
 	}
