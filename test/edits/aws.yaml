@@ -82,11 +82,13 @@ sequences:
     empty: {description: "", tags: {}}
 
   - resource: aws_ecr_repository
-    reads: ['ecr AmazonEC2ContainerRegistry_V20150921.DescribeRepositories {"repositoryNames":["OWNER-images"]}']
+    reads:
+      - 'ecr AmazonEC2ContainerRegistry_V20150921.DescribeRepositories {"repositoryNames":["OWNER-images"]}'
+      - 'ecr AmazonEC2ContainerRegistry_V20150921.ListTagsForResource {"resourceArn":"arn:aws:ecr:us-east-1:123456789012:repository/OWNER-images"}'
     base: {name: OWNER-images}
-    set: {image_tag_mutability: IMMUTABLE, image_scanning_configuration: {scan_on_push: true}}
-    change: {image_tag_mutability: MUTABLE, image_scanning_configuration: {scan_on_push: true}}
-    empty: {image_scanning_configuration: {scan_on_push: false}}
+    set: {image_tag_mutability: IMMUTABLE, tags: {team: a}, image_scanning_configuration: {scan_on_push: true}}
+    change: {image_tag_mutability: MUTABLE, tags: {tier: web}, image_scanning_configuration: {scan_on_push: true}}
+    empty: {tags: {}, image_scanning_configuration: {scan_on_push: false}}
 
   - resource: aws_s3_bucket_cors_configuration
     reads: ["s3 GET /OWNER-cors?cors"]
