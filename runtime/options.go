@@ -65,7 +65,7 @@ func Flags(flags *pflag.FlagSet) *Options {
 	flags.StringVar(&o.controller.Home, "provider-namespace", state.DefaultHome, "the `namespace` for leases and the state of cluster-scoped resources")
 	flags.DurationVar(&o.controller.Poll, "poll", 10*time.Minute, "how often each resource is checked for drift")
 	flags.IntVar(&o.controller.Rate, "max-reconcile-rate", 100, "the most polls per second, and the most changes")
-	flags.StringSliceVar(&o.groups, groupsFlag, nil, "serve only these short API `groups`, such as ec2,iam")
+	flags.StringSliceVar(&o.groups, groupsFlag, nil, "serve only these short API `groups`, such as ec2,iam; . is the root group")
 	flags.BoolVar(&o.controller.ProviderConfigs, "provider-configs", true, "keep the status and finalizers of ProviderConfigs")
 
 	flags.IntVar(&o.controller.Plugins.Instances, "max-plugins", 32, "the most plugin processes at once")
@@ -134,11 +134,11 @@ func (o *Options) narrow(all *catalog.Catalog) (*catalog.Catalog, error) {
 		return all, nil
 	}
 	for _, group := range o.groups {
-		if !slices.ContainsFunc(all.Kinds, func(k *catalog.Kind) bool { return k.Group == group }) {
+		if !slices.ContainsFunc(all.Kinds, func(k *catalog.Kind) bool { return k.GroupName() == group }) {
 			return nil, fmt.Errorf("--groups: this provider has no group %q", group)
 		}
 	}
-	kinds := slices.DeleteFunc(slices.Clone(all.Kinds), func(k *catalog.Kind) bool { return !slices.Contains(o.groups, k.Group) })
+	kinds := slices.DeleteFunc(slices.Clone(all.Kinds), func(k *catalog.Kind) bool { return !slices.Contains(o.groups, k.GroupName()) })
 	return &catalog.Catalog{Descriptor: all.Descriptor, Kinds: kinds}, nil
 }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -91,6 +92,9 @@ type Names struct {
 	// provider-aws-ec2. It is empty where the provider is a single package.
 	Package string `json:"package,omitempty"`
 }
+
+// GroupName returns the short group as a command line names it, where the root group is ".".
+func (n Names) GroupName() string { return cmp.Or(n.Group, ".") }
 
 // File returns the path of the kind's descriptor within DescriptorDir.
 func (n Names) File() string {

@@ -42,7 +42,7 @@ It needs no Docker, and no Go toolchain unless the project has hooks.`,
 	flags.StringVar(&f.push, "push", "", "push the packages to `REGISTRY/ORGANIZATION`, with Docker's or Podman's credentials")
 	flags.StringVar(&f.Registry, "registry", "", "the `REGISTRY/ORGANIZATION` that members pull their config package from (default: that of --push)")
 	flags.StringVar(&f.Version, "version", "", "the packages' `tag` (default: the upstream version)")
-	flags.StringSliceVar(&f.Groups, "groups", nil, "build only the members with these `groups`, and the config package")
+	flags.StringSliceVar(&f.Groups, "groups", nil, "build only the members with these `groups`, and the config package; . is the root group")
 	flags.StringArrayVar(&f.annotations, "annotation", nil, "add `KEY=VALUE` to each package's metadata; repeatable")
 	flags.StringVar(&f.certificates, "ca-certificates", "", "a PEM `file` of certificates to trust beside the public ones")
 	flags.StringVar(&f.Sysroot, "sysroot", "", "the `folder` with the libraries of dynamically linked programs (default /)")

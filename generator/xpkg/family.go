@@ -24,7 +24,7 @@ func (m member) ownsConfigs() bool { return m.family == "" || m.family == m.name
 func (m member) groups() []string {
 	groups := map[string]bool{}
 	for _, kind := range m.kinds {
-		groups[kind.Group] = true
+		groups[kind.GroupName()] = true
 	}
 	return slices.Sorted(maps.Keys(groups))
 }
@@ -44,7 +44,7 @@ func members(d *schema.Descriptor, groups []string) ([]member, error) {
 	var known []string
 	for _, kind := range d.Kinds {
 		services[kind.Package] = append(services[kind.Package], kind)
-		known = append(known, kind.Group)
+		known = append(known, kind.GroupName())
 	}
 	if _, single := services[""]; single || len(services) == 0 {
 		if len(groups) > 0 {

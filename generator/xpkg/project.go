@@ -127,7 +127,7 @@ func (p *project) meta(m member, opts *Options) meta {
 		description = "The ProviderConfig kinds that the members of " + m.family + " share."
 	}
 	if !m.ownsConfigs() {
-		description = "The " + m.groups()[0] + " kinds of " + m.family + "."
+		description = "The kinds of " + p.descriptor.APIGroup(schema.Cluster, m.kinds[0].Group) + ", a member of " + m.family + "."
 		// An exact version would block upgrading the members one at a time.
 		doc.Spec.DependsOn = []dependency{{
 			APIVersion: "pkg.crossplane.io/v1", Kind: "Provider",

@@ -20,7 +20,7 @@ const megabyte = 1_000_000
 
 func TestAWS(t *testing.T) {
 	u := newUser(t)
-	u.generate("aws", "")
+	u.generate("aws", "\nresources: {aws_vpc: {group: ec2}, aws_flow_log: {group: ec2}}\n")
 	as := func(t *testing.T) *user { return &user{t: t, ramjet: u.ramjet, home: u.home, env: u.env} }
 	t.Run("whole family", func(t *testing.T) { wholeFamily(as(t)) })
 	t.Run("two members", func(t *testing.T) { twoMembers(as(t)) })
@@ -91,8 +91,8 @@ func twoMembers(u *user) {
 func tenKinds(u *user) {
 	t, c := u.t, newCluster(u.t)
 	var crds []string
-	for _, pattern := range strings.Fields(`aws.*providerconfig* ec2.*_vpcs ec2.*_subnets ec2.*_instances ec2.*_securitygroups
-		iam.*_roles iam.*_policies s3.*_buckets rds.*_instances eks.*_clusters lambda.*_functions`) {
+	for _, pattern := range strings.Fields(`aws.*providerconfig* ec2.*_vpcs aws.*_subnets aws.*_instances aws.*_securitygroups
+		iam.*_roles iam.*_policies s3.*_buckets db.*_instances eks.*_clusters lambda.*_functions`) {
 		files, _ := filepath.Glob(u.path("p", "package", "crds", pattern+".yaml"))
 		if len(files) < 2 {
 			t.Fatalf("%s matches %v, not both scopes", pattern, files)

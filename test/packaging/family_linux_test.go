@@ -10,13 +10,13 @@ import (
 	"github.com/ramjet-io/ramjet/internal/testenv"
 )
 
-// smallFamily has two members, with a reference from one to the other.
+// smallFamily has two members, with a reference from one to the other, which has the root group.
 const smallFamily = `
 package:
   family: true
 include: [random_pet, random_string]
 resources:
-  random_string: {group: text, kind: Word}
+  random_string: {group: "", kind: Word}
   random_pet:
     group: zoo
     references:
@@ -44,11 +44,11 @@ func TestFamilyRunsUnderCrossplanesRules(t *testing.T) {
 	// Crossplane grants nothing on a package that is not installed, so the API server says 403, not 404.
 	pet := c.apply(`{apiVersion: zoo.random.m.crossplane.io/v1alpha1, kind: Pet, metadata: {name: rex, namespace: default},
   spec: {forProvider: {prefixRef: {name: breed}}, writeConnectionSecretToRef: {name: rex}}}`)
-	c.await(pet, "Synced=False", "install the package provider-random-text")
+	c.await(pet, "Synced=False", "install the package provider-random,")
 
-	text := c.install(packages["provider-random-text"].File)
-	text.activate("words.text.random.m.crossplane.io")
-	word := c.apply(`{apiVersion: text.random.m.crossplane.io/v1alpha1, kind: Word, metadata: {name: breed, namespace: default},
+	root := c.install(packages["provider-random"].File)
+	root.activate("words.random.m.crossplane.io")
+	word := c.apply(`{apiVersion: random.m.crossplane.io/v1alpha1, kind: Word, metadata: {name: breed, namespace: default},
   spec: {forProvider: {length: 12, special: false}}}`)
 	c.await(word, "Ready=True", "")
 	c.await(pet, "Ready=True", "")
@@ -84,7 +84,7 @@ func TestFamilyRunsUnderCrossplanesRules(t *testing.T) {
 	if configs.plugins() > 0 {
 		t.Error("the config package started a plugin")
 	}
-	for _, p := range []*pod{zoo, text, configs} {
+	for _, p := range []*pod{zoo, root, configs} {
 		p.stop()
 	}
 }
