@@ -1,6 +1,9 @@
 package schema
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Version is an earlier API version that a kind's CRD still serves. Objects
 // are stored and reconciled in [Names.Version]; the conversion webhook converts
@@ -29,6 +32,11 @@ type Version struct {
 	// Renamed maps the dotted Terraform path of a field in Body to the Terraform
 	// name that it has now. A field never moves to another parent.
 	Renamed map[string]string `json:"renamed,omitempty"`
+}
+
+// Serves reports whether the kind has an API version, such as v1alpha1.
+func (k *Kind) Serves(version string) bool {
+	return version == k.Version || slices.ContainsFunc(k.Versions, func(v *Version) bool { return v.Name == version })
 }
 
 // Counterpart returns the Terraform name, in the stored version, of the field

@@ -95,7 +95,10 @@ func (c *controller) watchObjects(ctx context.Context, kind *catalog.Kind, in ku
 	complained := time.Now().Add(5*time.Second - complaintInterval)
 	kube.Watch[object.Managed, *object.Managed]{
 		Ref: in, Labels: c.Selector.String(),
-		Reset: func(all []*object.Managed) { c.reconciler.Reset(kind, in, all) },
+		Reset: func(all []*object.Managed) {
+			c.forgetRemovedVersions(ctx, kind, in.Resource, all)
+			c.reconciler.Reset(kind, in, all)
+		},
 		Changed: func(obj *object.Managed, removed bool) {
 			if removed {
 				c.reconciler.Removed(kube.Ref{Resource: in.Resource, Namespace: obj.Namespace, Name: obj.Name})

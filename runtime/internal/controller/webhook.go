@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/catalog"
 	"github.com/ramjet-io/ramjet/runtime/internal/conversion"
 	"github.com/ramjet-io/ramjet/runtime/internal/kube"
+	"github.com/ramjet-io/ramjet/runtime/internal/object"
 )
 
 // maxMigrationDelay is the longest wait before a migration is tried again.
@@ -112,4 +114,31 @@ func (c *controller) migrate(ctx context.Context, in kube.Resource) {
 		}
 		wait(ctx.Done(), delay)
 	}
+}
+
+// forgetRemovedVersions repairs, in the background, the objects that were written in a version which their kind no longer has.
+func (c *controller) forgetRemovedVersions(ctx context.Context, kind *catalog.Kind, in kube.Resource, all []*object.Managed) {
+	removed := func(apiVersion string) bool {
+		t, err := kind.Type()
+		return err == nil && !t.Serves(path.Base(apiVersion))
+	}
+	var refs []kube.Ref
+	for _, obj := range all {
+		if slices.ContainsFunc(obj.WrittenIn, removed) {
+			refs = append(refs, kube.Ref{Resource: in, Namespace: obj.Namespace, Name: obj.Name})
+		}
+	}
+	if len(refs) == 0 {
+		return
+	}
+	go func() {
+		for _, ref := range refs {
+			if c.migrations.Wait(ctx) != nil {
+				return
+			}
+			if err := conversion.MoveOwnership(ctx, c.Client, ref, removed); err != nil {
+				c.Log.Info("Cannot update the managed fields", "kind", kind.Kind, "name", ref.String(), "error", err.Error())
+			}
+		}
+	}()
 }

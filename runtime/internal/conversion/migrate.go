@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/ramjet-io/ramjet/runtime/internal/kube"
 )
@@ -71,4 +72,22 @@ func Migrate(ctx context.Context, client *kube.Client, in kube.Resource, pace *r
 		return true, ErrNotRecorded
 	}
 	return true, err
+}
+
+// MoveOwnership credits to ref's version the fields that clients own in removed
+// ones. The API server refuses every server-side apply for as long as such a version is named.
+func MoveOwnership(ctx context.Context, client *kube.Client, ref kube.Ref, removed func(apiVersion string) bool) error {
+	return kube.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		var obj kube.Meta
+		if err := client.Get(ctx, ref, &obj); err != nil {
+			return err
+		}
+		for i, entry := range obj.ManagedFields {
+			if removed(entry.APIVersion) {
+				obj.ManagedFields[i].APIVersion = ref.GroupVersion().String()
+			}
+		}
+		metadata := map[string]any{"resourceVersion": obj.ResourceVersion, "managedFields": obj.ManagedFields}
+		return client.Merge(ctx, ref, map[string]any{"metadata": metadata}, nil)
+	}))
 }

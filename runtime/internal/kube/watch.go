@@ -70,6 +70,9 @@ func ListAll[T any, P Object[T]](ctx context.Context, c *Client, ref Ref, labels
 
 // Trim drops what Ramjet never reads, and is most of an object's size. A trimmed object must only be patched.
 func Trim(obj metav1.Object) {
+	if noting, ok := obj.(interface{ NoteManagedFields() }); ok {
+		noting.NoteManagedFields()
+	}
 	obj.SetManagedFields(nil)
 	delete(obj.GetAnnotations(), "kubectl.kubernetes.io/last-applied-configuration")
 }

@@ -23,6 +23,17 @@ type Managed struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              Spec   `json:"spec"`
 	Status            Status `json:"status,omitzero"`
+	// WrittenIn are the other API versions in which clients own fields.
+	WrittenIn []string `json:"-"`
+}
+
+// NoteManagedFields keeps what matters of the managed fields, before [kube.Trim] drops them.
+func (m *Managed) NoteManagedFields() {
+	for _, entry := range m.ManagedFields {
+		if entry.APIVersion != m.APIVersion {
+			m.WrittenIn = append(m.WrittenIn, entry.APIVersion)
+		}
+	}
 }
 
 // Spec is the spec of either scope.
