@@ -42,6 +42,15 @@ test-crossplane: build ## Check packages with Crossplane's linter and CLI, and a
 	@scripts/parts test
 	RAMJET_TEST_BINARY="$(RAMJET)" go test -C test/crossplane -count=1 -timeout=2h -v . $(TESTFLAGS)
 
+.PHONY: test-bump fuzz
+test-bump: build ## Bump aws across a major version under live resources (long)
+	@scripts/parts test long
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=1h -tags=long -v ./test/e2e -run AWSMajorVersion $(TESTFLAGS)
+
+fuzz: ## Run each fuzz test for FUZZTIME, 30s by default (PACKAGES; long)
+	@go test -list '^Fuzz' $(PACKAGES) | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
+		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) || exit; done
+
 .PHONY: release
 release: ## Build the release archives (VERSION, PLATFORMS, DIST)
 	go run ./internal/release/pack -version="$(VERSION)" $(if $(PLATFORMS),-platforms="$(PLATFORMS)") $(if $(DIST),-out="$(DIST)")

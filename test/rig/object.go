@@ -64,9 +64,15 @@ func (o *Object) TryCreate(spec string, annotations ...string) error {
 // Apply applies a manifest, less its type and name, on the server.
 func (o *Object) Apply(manifest string) *Object {
 	o.rig.T.Helper()
-	body := testenv.Must(json.Marshal(o.named(&unstructured.Unstructured{Object: o.parse(manifest)})))(o.rig.T)
-	o.rig.check(o.rig.Cluster.Client.Patch(o.rig.ctx(), o.blank(), client.RawPatch(types.ApplyPatchType, body), client.FieldOwner("test"), client.ForceOwnership))
+	o.rig.check(o.TryApply(manifest))
 	return o
+}
+
+// TryApply is [Object.Apply], but returns the API server's refusal.
+func (o *Object) TryApply(manifest string) error {
+	o.rig.T.Helper()
+	body := testenv.Must(json.Marshal(o.named(&unstructured.Unstructured{Object: o.parse(manifest)})))(o.rig.T)
+	return o.rig.Cluster.Client.Patch(o.rig.ctx(), o.blank(), client.RawPatch(types.ApplyPatchType, body), client.FieldOwner("test"), client.ForceOwnership)
 }
 
 // Replace creates the object from a manifest less its type and name, or replaces its spec.

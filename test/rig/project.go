@@ -15,7 +15,7 @@ import (
 // baseDomain ends the API groups of a project as it is generated. Each rig gets a copy with a domain of its own.
 const baseDomain = "rig.example"
 
-type projectKey struct{ provider, version, config string }
+type projectKey struct{ provider, version, config, binary, schema, hooks string }
 
 var (
 	projects sync.Map
@@ -41,7 +41,7 @@ func projectFor(o Options) *project {
 		_, err = testenv.Run(build)
 		return filepath.Join(dir, "bin", "provider"), err
 	})
-	first, _ := projects.LoadOrStore(projectKey{o.Provider, o.Version, o.Config}, p)
+	first, _ := projects.LoadOrStore(projectKey{o.Provider, o.Version, o.Config, o.Binary, o.Schema, o.Hooks}, p)
 	return first.(*project)
 }
 
@@ -54,11 +54,23 @@ func Ramjet(args ...string) (testenv.Result, error) {
 	return testenv.Run(exec.Command(ramjet, args...))
 }
 
-func generate(o Options) (string, error) {
-	binary, err := testenv.Provider(o.Provider)
-	if o.Version != "" {
-		binary, err = testenv.ProviderVersion(o.Provider, o.Version)
+// source returns the flag that tells ramjet init where the schema is.
+func (o Options) source() (flag, file string, err error) {
+	switch {
+	case o.Schema != "":
+		return "--schema", o.Schema, nil
+	case o.Binary != "":
+		file = o.Binary
+	case o.Version != "":
+		file, err = testenv.ProviderVersion(o.Provider, o.Version)
+	default:
+		file, err = testenv.Provider(o.Provider)
 	}
+	return "--binary", file, err
+}
+
+func generate(o Options) (string, error) {
+	flag, source, err := o.source()
 	if err != nil {
 		return "", err
 	}
@@ -73,13 +85,16 @@ func generate(o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := Ramjet("init", dir, "--binary", binary, "--group", o.Provider+"."+baseDomain, "--ramjet-source", root); err != nil {
+	if _, err := Ramjet("init", dir, flag, source, "--group", o.Provider+"."+baseDomain, "--ramjet-source", root); err != nil {
 		return "", err
 	}
 	file := filepath.Join(dir, "ramjet.yaml")
 	config, err := os.ReadFile(file)
 	if err == nil {
 		err = os.WriteFile(file, fmt.Appendf(config, "\n%s\n", o.Config), 0o600)
+	}
+	if err == nil && o.Hooks != "" {
+		err = os.WriteFile(filepath.Join(dir, "hooks", "hooks.go"), []byte(o.Hooks), 0o600)
 	}
 	if err == nil {
 		_, err = Ramjet("generate", dir)

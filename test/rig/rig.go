@@ -36,6 +36,10 @@ import (
 type Options struct {
 	// Provider is a name such as "random". An empty Version means the newest.
 	Provider, Version string
+	// Binary or Schema, if set, is the file of a provider that is not among the real parts.
+	Binary, Schema string
+	// Hooks, if set, is the source of the project's hooks package.
+	Hooks string
 	// Config is added to ramjet.yaml. Rigs with the same share one generated project.
 	Config string
 	// Settings, if set, become the default configuration of both scopes; see [Rig.Configure].
