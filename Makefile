@@ -92,3 +92,8 @@ bench: build ## Measure Ramjet beside Upjet (BENCH: flags and sections, or -help
 
 test-bench: ## Run the unit tests of the benchmarks
 	go test -C bench -vet=off ./internal/report
+
+.PHONY: test-bumps
+test-bumps: ## Check the upgrade reports of aws and google across a major version
+	@scripts/parts long
+	RAMJET_BUMPS=all $(MAKE) test PACKAGES=./test/generate TESTFLAGS='-v -run TestBumps'

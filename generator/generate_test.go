@@ -149,6 +149,13 @@ func TestMistakesChangeNothing(t *testing.T) {
 	}
 }
 
+func TestTypeNameMustBeAnIdentifier(t *testing.T) {
+	p := newProject(t, network, "")
+	p.schema.Resources["acme_a\n*/ b.c"] = &schema.Resource{Body: schema.ObjectOf()}
+	_, err := p.try()
+	wantError(t, err, "no Terraform identifier")
+}
+
 func TestRegeneratingKeepsTheUsersFiles(t *testing.T) {
 	p := newProject(t, network, "")
 	p.generate()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/ramjet-io/ramjet/generator/internal/naming"
 	"github.com/ramjet-io/ramjet/schema"
 )
+
+// typeName is what a type's name must be to stand in comments, markers and the lock.
+var typeName = regexp.MustCompile(`^[\pL\pN_-]{1,255}$`)
 
 // overrides yields the config's entries for a type, weakest first.
 func (b *builder) overrides(key naming.Key) iter.Seq[*config.Entry[config.Resource]] {
@@ -59,6 +63,9 @@ func (b *builder) selectKinds() error {
 	for _, key := range keys {
 		if !b.selected(key) {
 			continue
+		}
+		if !typeName.MatchString(key.Resource) {
+			return fmt.Errorf("the schema has a type named %.200q, which is no Terraform identifier", key.Resource)
 		}
 		resource := *Upstream(b.Provider, key)
 		k := &schema.Kind{Names: names[key], Schema: &resource}
