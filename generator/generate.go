@@ -167,9 +167,15 @@ func (r *run) identify() {
 		locked := was.Hashes[platform]
 		same = same && (locked == nil || slices.ContainsFunc(hashes, func(h string) bool { return slices.Contains(locked, h) }))
 	}
-	maps.Copy(r.release.Hashes, r.upstream.Hashes)
 	if same {
 		maps.Copy(r.release.Hashes, was.Hashes)
+	}
+	for platform, hashes := range r.upstream.Hashes {
+		for _, hash := range hashes {
+			if known := r.release.Hashes[platform]; !slices.Contains(known, hash) {
+				r.release.Hashes[platform] = append(known, hash)
+			}
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package generator_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/ramjet-io/ramjet/generator"
-	"github.com/ramjet-io/ramjet/internal/testenv"
 )
 
 // describe returns each change as its class, its reason and its field.
@@ -30,7 +30,7 @@ func suggested(t *testing.T, r *generator.Report) map[string]string {
 	var doc struct {
 		Settle []struct{ Way, Config string }
 	}
-	must(t, json.Unmarshal(testenv.Must(r.JSON())(t), &doc))
+	must(t, json.Unmarshal(r.JSON(), &doc))
 	ways := map[string]string{}
 	for _, s := range doc.Settle {
 		ways[s.Way] = s.Config
@@ -206,6 +206,33 @@ func TestSpentAcceptanceIsReported(t *testing.T) {
 	p := bumpedBucket(t, "resources: {acme_bucket: {version: v1, alsoServe: v1alpha1}}")
 	if w := p.generate().Warnings; len(w) != 1 || !strings.Contains(w[0], "ramjet.yaml:2: acme_bucket.token accepts no pending change") {
 		t.Errorf("got the warnings %q", w)
+	}
+}
+
+func TestLockKeepsTheHashesOfTheSameRelease(t *testing.T) {
+	p := newProject(t, network, "")
+	for _, c := range []struct {
+		version string
+		loaded  map[string][]string
+		want    string
+	}{
+		{"1", map[string][]string{"linux": {"a"}}, "map[linux:[a]]"},
+		{"1", map[string][]string{"darwin": {"b"}}, "map[darwin:[b] linux:[a]]"},
+		{"1", map[string][]string{"linux": {"c", "a"}}, "map[darwin:[b] linux:[a c]]"},
+		{"1", map[string][]string{"linux": {"rebuilt"}}, "map[linux:[rebuilt]]"},
+		{"2", map[string][]string{"darwin": {"d"}}, "map[darwin:[d]]"},
+	} {
+		opts := p.options()
+		opts.Load = func(_ context.Context, req generator.Request) (*generator.Upstream, error) {
+			req.Provider.Version = c.version
+			return &generator.Upstream{Schema: p.schema, Provider: req.Provider, Hashes: c.loaded}, nil
+		}
+		_, err := generator.Upgrade(t.Context(), opts, func(old generator.Provider) (generator.Provider, error) { return old, nil }, false)
+		must(t, err)
+		req, err := generator.Open(t.Context(), p.dir)
+		if got := fmt.Sprint(req.Locked.Hashes); err != nil || got != c.want || req.Provider.Version != c.version {
+			t.Fatalf("after loading %v the lock has %s and the config %+v, with the error %v; want %s", c.loaded, got, req.Provider, err, c.want)
+		}
 	}
 }
 

@@ -9,10 +9,8 @@ import (
 	"github.com/ramjet-io/ramjet/generator"
 )
 
-var reportFormats = map[string]func(*generator.Report) ([]byte, error){
-	"text":     func(r *generator.Report) ([]byte, error) { return r.Text(), nil },
-	"markdown": func(r *generator.Report) ([]byte, error) { return r.Markdown(), nil },
-	"json":     (*generator.Report).JSON,
+var reportFormats = map[string]func(*generator.Report) []byte{
+	"text": (*generator.Report).Text, "json": (*generator.Report).JSON, "markdown": (*generator.Report).Markdown,
 }
 
 func upgradeCommand() *cobra.Command {
@@ -44,10 +42,7 @@ func upgradeCommand() *cobra.Command {
 				return err
 			}
 			printSome(cmd.ErrOrStderr(), "warning: ", result.Warnings)
-			report, printErr := render(result.Report)
-			if printErr == nil {
-				_, printErr = cmd.OutOrStdout().Write(report)
-			}
+			_, printErr := cmd.OutOrStdout().Write(render(result.Report))
 			switch {
 			case err != nil:
 				return &exitError{code: exitBreaking, err: err}

@@ -169,7 +169,7 @@ func (r *Report) Markdown() []byte {
 }
 
 // JSON returns the report with every change.
-func (r *Report) JSON() ([]byte, error) {
+func (r *Report) JSON() []byte {
 	type change struct {
 		ID string `json:"id"`
 		*Change
@@ -178,11 +178,12 @@ func (r *Report) JSON() ([]byte, error) {
 	for i := range changes {
 		changes[i] = change{r.Changes[i].ID(), &r.Changes[i]}
 	}
-	data, err := json.MarshalIndent(struct {
+	// Strings and numbers always encode.
+	data, _ := json.MarshalIndent(struct {
 		*Report
 		Unsettled int      `json:"unsettled"`
 		Changes   []change `json:"changes"`
 		Settle    []way    `json:"settle,omitempty"`
 	}{r, r.Blocking(), changes, r.ways()}, "", "  ")
-	return append(data, '\n'), err
+	return append(data, '\n')
 }

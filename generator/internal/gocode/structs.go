@@ -2,6 +2,7 @@ package gocode
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -79,7 +80,7 @@ func (c *catalog) declare(root *shape.Node, elsewhere map[int]string) (list []de
 			}
 			d := declaration{name: n.Name, node: n, status: parent.status || parent.node == root && p.JSON == "status"}
 			if d.name == "" {
-				d.path = append(parent.path[:len(parent.path):len(parent.path)], p.Go)
+				d.path = append(slices.Clip(parent.path), p.Go)
 				d.name = nestedName(root.Name, d, taken)
 			}
 			list, names[id] = append(list, d), d.name
@@ -95,8 +96,8 @@ func nestedName(kind string, d declaration, taken naming.Namespace) string {
 	if d.status {
 		name = "Observation"
 	}
-	for i := len(d.path) - 1; i >= 0; i-- {
-		if name = d.path[i] + name; !taken[name] {
+	for _, step := range slices.Backward(d.path) {
+		if name = step + name; !taken[name] {
 			break
 		}
 	}

@@ -98,7 +98,7 @@ func TestDamage(t *testing.T) {
 	}
 	for _, c := range [][2]string{
 		{"", "empty or cut short"},
-		{good[:strings.Index(good, "  postgresql_role:")], "empty or cut short"},
+		{strings.Split(good, "  postgresql_role:")[0], "empty or cut short"},
 		{edit("kinds:\n", "kinds:\n<<<<<<< HEAD\n"), "merge conflict"},
 		{edit("format: 1", "format: 2"), "use a newer ramjet"},
 		{edit("kind: Role", "kind: ../Role"), `"../Role" is not a kind`},

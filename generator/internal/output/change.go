@@ -257,7 +257,7 @@ func (c *Change) findStale(folder string) (stale []string, err error) {
 		}
 		f, err := os.Open(filepath.Join(c.dir, name))
 		if err != nil {
-			return nil //nolint:nilerr // The generator's files can be read, so this is the user's.
+			return nil // The generator's files can be read, so this is the user's.
 		}
 		defer f.Close()
 		head, err := io.ReadAll(io.LimitReader(f, int64(len(name)+headSize)))
