@@ -28,10 +28,11 @@ parts: ## Fetch the real parts (SETS: demo, test, lint, long, bench)
 
 # Go's test cache cannot see a change to the binary or to the parts, hence -count.
 # Vet is left to lint, which spares analyzing every dependency twice.
+# End-to-end tests mostly wait, so more of them run at once than there are cores.
 .PHONY: test
 test: build ## Run the tests (PACKAGES, TESTFLAGS)
 	@scripts/parts test
-	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=30m $(PACKAGES) $(TESTFLAGS)
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=30m -parallel=8 $(PACKAGES) $(TESTFLAGS)
 
 .PHONY: test-packaging test-crossplane
 test-packaging: build ## Package and run all of aws, and install Ramjet from an archive and from Git (long)
@@ -42,10 +43,16 @@ test-crossplane: build ## Check packages with Crossplane's linter and CLI, and a
 	@scripts/parts test
 	RAMJET_TEST_BINARY="$(RAMJET)" go test -C test/crossplane -count=1 -timeout=2h -v . $(TESTFLAGS)
 
-.PHONY: test-bump fuzz
-test-bump: build ## Bump aws across a major version under live resources (long)
-	@scripts/parts test long
-	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=1h -tags=long -v ./test/e2e -run AWSMajorVersion $(TESTFLAGS)
+.PHONY: test-bumps test-shards test-race fuzz
+test-bumps: ## Bump aws and google across a major version: the reports, and live resources (long)
+	@scripts/parts long
+	RAMJET_BUMPS=all $(MAKE) test PACKAGES='./test/generate ./test/e2e' TESTFLAGS="-v -tags=long -run 'TestBumps|AWSMajorVersion'"
+
+test-shards: ## Split 1,000 resources over two shards, and kill a leader (long)
+	RAMJET_SHARD_OBJECTS=1000 $(MAKE) test PACKAGES=./test/e2e TESTFLAGS='-v -run TestShardsSurvive'
+
+test-race: ## Run the runtime's tests, and the controller in them, under the race detector (long)
+	GOFLAGS=-race $(MAKE) test PACKAGES='./runtime/... ./test/e2e ./test/faults'
 
 fuzz: ## Run each fuzz test for FUZZTIME, 30s by default (PACKAGES; long)
 	@go test -list '^Fuzz' $(PACKAGES) | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
@@ -92,8 +99,3 @@ bench: build ## Measure Ramjet beside Upjet (BENCH: flags and sections, or -help
 
 test-bench: ## Run the unit tests of the benchmarks
 	go test -C bench -vet=off ./internal/report
-
-.PHONY: test-bumps
-test-bumps: ## Check the upgrade reports of aws and google across a major version
-	@scripts/parts long
-	RAMJET_BUMPS=all $(MAKE) test PACKAGES=./test/generate TESTFLAGS='-v -run TestBumps'
