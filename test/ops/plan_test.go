@@ -1,0 +1,218 @@
+package ops
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ramjet-io/ramjet/internal/testenv"
+	"github.com/ramjet-io/ramjet/schema"
+	"github.com/ramjet-io/ramjet/test/edits"
+	"github.com/ramjet-io/ramjet/test/rig"
+)
+
+type tofuPlan struct {
+	Changes []struct {
+		Type   string
+		Change struct {
+			Actions       []string
+			Before, After any
+			Unknown       any `json:"after_unknown"`
+		}
+	} `json:"resource_changes"`
+}
+
+// differences returns the manifest paths at which OpenTofu's plan changes a value, with none of the runtime's code.
+func differences(at string, t *schema.Type, single bool, before, after, unknown any) (paths []string) {
+	if unknown != true && !strings.Contains(fmt.Sprint(unknown), "true") && reflect.DeepEqual(before, after) {
+		return nil
+	}
+	old, wasMap := before.(map[string]any)
+	now, isMap := after.(map[string]any)
+	oldItems, _ := before.([]any)
+	items, _ := after.([]any)
+	open, _ := unknown.(map[string]any)
+	switch {
+	case t.Kind == schema.Object && isMap && (wasMap || at == ""):
+		for _, f := range t.Fields {
+			list, isList := now[f.Name].([]any)
+			below := differences(at+"."+f.JSON, &f.Type, f.Single, old[f.Name], now[f.Name], open[f.Name])
+			if f.IsBlock() && old[f.Name] == nil && isList && len(list) == 0 {
+				continue
+			}
+			if f.Secret() && below != nil {
+				below = []string{at + "." + f.JSON}
+			}
+			paths = append(paths, below...)
+		}
+	case t.Kind == schema.Map && wasMap && isMap:
+		keys := maps.Clone(old)
+		maps.Copy(keys, now)
+		for key := range keys {
+			paths = append(paths, differences(at+"."+key, t.Elem, false, old[key], now[key], open[key])...)
+		}
+	case t.Kind == schema.List && len(items) > 0 && len(items) == len(oldItems):
+		openItems, _ := unknown.([]any)
+		openItems = append(openItems, make([]any, len(items))...)
+		for i := range items {
+			step := fmt.Sprint(".", i)
+			if single {
+				step = ""
+			}
+			paths = append(paths, differences(at+step, t.Elem, false, oldItems[i], items[i], openItems[i])...)
+		}
+	default:
+		return []string{at}
+	}
+	return paths
+}
+
+var plainPath = strings.NewReplacer("spec.forProvider", "", "status.atProvider", "", "SecretRef", "", "[", ".", "]", "")
+
+// compare checks that each plan names the same action, and only fields that are, or are within, fields of the other.
+func compare(t *testing.T, r *rig.Rig, theirs tofuPlan, ours plan, nameOf func(resource string) string) {
+	t.Helper()
+	if len(theirs.Changes) != len(ours.Resources) {
+		t.Fatalf("%d resources against OpenTofu's %d", len(ours.Resources), len(theirs.Changes))
+	}
+	for _, rc := range theirs.Changes {
+		c := rc.Change
+		action := strings.NewReplacer("delete,create", "replace").Replace(strings.Join(c.Actions, ","))
+		want := differences("", r.Kind(rc.Type).Schema.Body, false, c.Before, c.After, c.Unknown)
+		for _, resource := range ours.Resources {
+			if resource.Name != nameOf(rc.Type) {
+				continue
+			}
+			var got []string
+			for _, change := range resource.Changes {
+				got = append(got, plainPath.Replace(change.Field))
+			}
+			covered := func(some, all []string) bool {
+				return !slices.ContainsFunc(some, func(path string) bool {
+					return !slices.ContainsFunc(all, func(other string) bool {
+						return strings.HasPrefix(path+".", other+".") || strings.HasPrefix(other+".", path+".")
+					})
+				})
+			}
+			if resource.Action != action || !covered(got, want) || !covered(want, got) {
+				t.Errorf("%s: %s %q, and OpenTofu: %s %q", rc.Type, resource.Action, got, action, want)
+			}
+		}
+	}
+}
+
+func planWithTofu(t *testing.T, tofu *testenv.Tofu, config testenv.TofuConfig) tofuPlan {
+	t.Helper()
+	check(t, tofu.Init(config))
+	testenv.Must(tofu.Run("plan", "-out=plan"))(t)
+	return decode[tofuPlan](t, testenv.Must(tofu.Run("show", "-json", "plan"))(t).Stdout)
+}
+
+// document returns a whole manifest for an object, from one that lacks its type and name.
+func document(t *testing.T, o *rig.Object, manifest string) string {
+	whole := decode[map[string]any](t, manifest)
+	whole["apiVersion"], whole["kind"], whole["metadata"] = o.APIVersion, o.Kind, map[string]string{"name": o.Name, "namespace": o.Namespace}
+	return string(testenv.Must(json.Marshal(whole))(t)) + "\n"
+}
+
+func TestPlanAgreesWithOpenTofu(t *testing.T) {
+	t.Parallel()
+	for _, provider := range sized([]string{"postgresql"}, edits.Providers()) {
+		t.Run(provider, func(t *testing.T) {
+			theirs, ours := edits.Load(t, provider, "tofu"), edits.Load(t, provider, "ramjet")
+			r := rig.New(t, rig.Options{Provider: provider, Config: ours.Include()})
+			backend := edits.Start(t, r.Cluster, theirs, ours)
+			r.Configure("default", backend.Settings)
+			sh, tofu := newShell(t, r), testenv.NewTofu(t)
+			nameOf := func(resource string) string { return edits.Sequence{Resource: resource}.Name() }
+			// The last step again shows what each says when nothing is edited.
+			for _, step := range append(edits.Steps(), edits.Remove) {
+				file := ""
+				objects := map[*rig.Object]string{}
+				for _, q := range ours.Sequences {
+					o, manifest := r.Object(schema.Namespaced, q.Resource, q.Name()), q.Manifest(r, step)
+					file, objects[o] = file+document(t, o, manifest), manifest
+				}
+				result, _ := testenv.Run(sh.command("plan", r.Dir, "-f", sh.write("step.json", file), "-o", "json"))
+				if result.ExitCode == 1 {
+					t.Fatalf("%s: %s", step, result.Stderr)
+				}
+				t.Log("step", step)
+				compare(t, r, planWithTofu(t, tofu, theirs.Tofu(t, backend.Settings, step)), decode[plan](t, result.Stdout), nameOf)
+
+				testenv.Must(tofu.Run("apply", "-parallelism=1", "plan"))(t)
+				for o, manifest := range objects {
+					o.Replace(manifest)
+				}
+				for o := range objects {
+					o.Ready()
+				}
+			}
+		})
+	}
+}
+
+func TestPlanOfAReplacement(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, rig.Options{Provider: "random"})
+	sh, tofu := newShell(t, r), testenv.NewTofu(t)
+	config := func(length int) testenv.TofuConfig {
+		return testenv.TofuConfig{Provider: "random", Resources: map[string]map[string]any{"random_password": {"p": map[string]any{"length": length}}}}
+	}
+	check(t, tofu.Apply(config(20)))
+	o := r.Create("random_password", "p", "{forProvider: {length: 20}, writeConnectionSecretToRef: {name: p}}").Ready()
+
+	file := sh.write("p.json", document(t, o, `{"spec": {"forProvider": {"length": 21}}}`))
+	ours := decode[plan](t, sh.ramjet(2, "plan", r.Dir, "-f", file, "-o", "json").Stdout)
+	compare(t, r, planWithTofu(t, tofu, config(21)), ours, func(string) string { return "p" })
+	text := sh.ramjet(2, "plan", r.Dir, "-f", file, "--color", "always").Stdout
+	contains(t, text, "\x1b[31m-/+ Password", "spec.forProvider.length: 20 -> 21 (forces replacement)", "refused: changing spec.forProvider.length")
+	lacks(t, text, r.Secret("p")["attribute.result"])
+}
+
+func TestPlanFollowsReferencesAndWritesNothing(t *testing.T) {
+	t.Parallel()
+	db := testenv.NewPostgres(t)
+	r := rig.New(t, rig.Options{Provider: "postgresql", Settings: db.Settings()})
+	random := rig.New(t, rig.Options{Provider: "random", Stopped: true})
+	sh := newShell(t, r)
+	owner, tables := r.Object(schema.Namespaced, "postgresql_role", "owner"), r.Object(schema.Namespaced, "postgresql_schema", "tables")
+	password := random.Object(schema.Namespaced, "random_password", "owner")
+	password.Namespace = r.Namespace
+	manifests := func(role string) string {
+		return sh.write("all.json", document(t, tables, `{"spec": {"forProvider": {"name": "tables"}, "valuesFrom": [{"toField": "owner",
+			"resourceFieldRef": {"apiVersion": "`+owner.APIVersion+`", "kind": "Role", "name": "owner", "fieldPath": "status.atProvider.id"}}]}}`)+
+			document(t, owner, `{"spec": {"forProvider": {"name": "owner", "passwordSecretRef": {"name": "made", "key": "attribute.result"}`+role+`}}}`))
+	}
+	generated := sh.write("password.json", document(t, password, `{"spec": {"forProvider": {"length": 20}, "writeConnectionSecretToRef": {"name": "made"}}}`))
+
+	r.Kill()
+	writes := len(r.Writes())
+	text := sh.ramjet(2, "plan", r.Dir, random.Dir, "-f", manifests(""), "-f", generated).Stdout
+	contains(t, text, "+ spec.forProvider.owner: (known after apply)", "+ spec.forProvider.passwordSecretRef: (known after apply)", "3 to create")
+	lacks(t, text, "\x1b[")
+	if roles := testenv.Must(db.Query("SELECT rolname FROM pg_roles WHERE rolname = 'owner'"))(t); len(roles) > 0 || len(r.Writes()) > writes {
+		t.Errorf("the plan wrote: roles %v, requests %v", roles, r.Writes()[writes:])
+	}
+	contains(t, sh.ramjet(1, "plan", r.Dir, "-f", manifests("")).Stderr, "Secret "+r.Namespace+"/made does not exist")
+
+	r.Start()
+	r.PutSecret("made", map[string]string{"attribute.result": "first-marker"})
+	sh.kubectl("apply", "-f", manifests(`, "connectionLimit": 3`))
+	settle(t, []*rig.Object{owner, tables})
+	contains(t, sh.ramjet(0, "plan", r.Dir, "-f", "all.json").Stdout, "2 unchanged")
+
+	// A field that leaves the manifest, a Secret that comes with it, and drift.
+	r.Kill()
+	testenv.Must(db.Query("ALTER ROLE owner CREATEDB"))(t)
+	secret := sh.write("secret.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: made}, stringData: {attribute.result: second-marker}}")
+	text = sh.ramjet(2, "plan", r.Dir, "-n", r.Namespace, "-f", manifests(""), "-f", secret).Stdout
+	contains(t, text, "connectionLimit: 3 -> -1", "createDatabase: true -> false", "passwordSecretRef: (sensitive) -> (sensitive)", "1 to update, 0 to replace, 1 unchanged")
+	lacks(t, text, "-marker")
+
+	contains(t, sh.ramjet(1, "plan", r.Dir, "-f", manifests(`, "connection_limit": 3`)).Stderr, "all.json, document 2", "did you mean connectionLimit")
+}
