@@ -163,7 +163,7 @@ func (a *Assessment) interrupted(why string) error {
 	if secrets := a.madeSecrets(); len(secrets) > 0 && !meta.WasDeleted(a.Object) {
 		caveat = fmt.Sprintf(". If its %s cannot be read again, the resource is of no use: delete it there, then remove that annotation", strings.Join(secrets, ", "))
 	}
-	return reason.CreateInterrupted.Errorf("a create was interrupted and may have made a %s; %s. Look in the backend. "+
+	return reason.CreateInterrupted.Errorf("a create was interrupted and may have made a %s; %s. Look in the backend, then run ramjet state settle, or do as it does. "+
 		"If the resource is there, set the annotation %s to its id. If not, remove the annotation %s%s",
 		a.Resource.Resource, why, meta.AnnotationKeyExternalName, meta.AnnotationKeyExternalCreatePending, caveat)
 }
