@@ -19,7 +19,6 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/manifest"
 	"github.com/ramjet-io/ramjet/runtime/internal/minimal"
 	"github.com/ramjet-io/ramjet/runtime/internal/value"
-	"github.com/ramjet-io/ramjet/runtime/internal/workspace"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -54,7 +53,7 @@ func configure(ctx context.Context, in *inspector, items []*exported) ([]File, e
 			err = in.Configure(ctx, it.Managed, it.assessment)
 		}
 		if err == nil {
-			err = m.provider(it.Managed, it.assessment.Settings)
+			err = m.provider(it, it.assessment.Settings)
 		}
 		if err != nil {
 			return nil, blame(it.Managed, err)
@@ -83,7 +82,7 @@ func appendBlock(file *hclwrite.File, kind string, labels ...string) *hclwrite.B
 	return block.Body()
 }
 
-func (m *module) provider(user workspace.Managed, settings *manifest.Settings) error {
+func (m *module) provider(user *exported, settings *manifest.Settings) error {
 	d, alias := user.Kind.Project.Descriptor, aliasOf(user.Object)
 	name := strings.TrimSuffix(d.Name+"_"+alias, "_")
 	if earlier := m.configured[name]; earlier != nil {
@@ -93,7 +92,7 @@ func (m *module) provider(user workspace.Managed, settings *manifest.Settings) e
 		return nil
 	}
 	m.configured[name] = settings
-	requirement := map[string]cty.Value{"source": cty.StringVal(withoutPublicHost(sourceOf(d)))}
+	requirement := map[string]cty.Value{"source": cty.StringVal(user.source)}
 	if d.Version != "" {
 		requirement["version"] = cty.StringVal(d.Version)
 	}
@@ -113,11 +112,6 @@ func (m *module) provider(user workspace.Managed, settings *manifest.Settings) e
 	}}
 	w.body(body, nil, d.Config, v)
 	return nil
-}
-
-// withoutPublicHost lets each program use its own registry.
-func withoutPublicHost(source string) string {
-	return strings.TrimPrefix(source, "registry.terraform.io/")
 }
 
 func (m *module) resource(ctx context.Context, it *exported) error {

@@ -54,6 +54,8 @@ type exported struct {
 	file    *state.File
 	address tfstate.Address
 	origin  tfstate.Origin
+	// source is the provider's registry address.
+	source string
 	// assessment is there only where configuration is wanted.
 	assessment *assess.Assessment
 }
@@ -77,6 +79,7 @@ func (e Export) Run(ctx context.Context, objects []workspace.Managed) (*Exported
 	if err := e.place(items); err != nil {
 		return nil, err
 	}
+	nameProviders(items)
 	in := newInspector(e.Workspace)
 	defer in.close()
 	var err error
@@ -120,14 +123,28 @@ func (e Export) load(ctx context.Context, m workspace.Managed) (*exported, error
 		if err != nil {
 			return nil, fmt.Errorf("annotation %s: %w", tfstate.AddressAnnotation, err)
 		}
-		if origin := object.Annotation[tfstate.Origin](secret, tfstate.OriginAnnotation); origin != nil {
+	}
+	if origin := object.Annotation[tfstate.Origin](secret, tfstate.OriginAnnotation); origin != nil {
+		if provider, err := tfstate.ParseProvider(origin.Provider); err == nil && strings.Contains(provider.Source, "/") {
+			it.source = provider.Source
+		}
+		if it.address.Name != "" {
 			it.origin = *origin
 		}
 	}
-	if it.origin.Provider == "" {
-		it.origin.Provider = tfstate.ProviderAddress(sourceOf(m.Kind.Project.Descriptor), aliasOf(m.Object))
-	}
 	return it, nil
+}
+
+// nameProviders gives all of a project's items one source: the one that Terraform knew, where any was imported.
+func nameProviders(items []*exported) {
+	sources := map[*workspace.Project]string{}
+	for _, it := range items {
+		sources[it.Kind.Project] = cmp.Or(sources[it.Kind.Project], it.source)
+	}
+	for _, it := range items {
+		it.source = cmp.Or(sources[it.Kind.Project], sourceOf(it.Kind.Project.Descriptor))
+		it.origin.Provider = cmp.Or(it.origin.Provider, tfstate.ProviderAddress(it.source, aliasOf(it.Object)))
+	}
 }
 
 // sourceOf returns the provider's full address. OpenTofu takes Terraform's registry for its own, but not the reverse.
