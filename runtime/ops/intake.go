@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func (f *intakeFlags) deliver(cmd *cobra.Command, verb string, result *intake.Re
 		tell(cmd, "They use these configurations of provider %s: %s.", provider, strings.Join(slices.Sorted(maps.Keys(result.Configs[provider])), ", "))
 	}
 	switch secrets := count(len(result.Secrets), "Secret"); {
-	case len(result.Secrets) == 0:
+	case len(result.Secrets) == 0 || f.secretsOut == os.DevNull:
 	case withheld:
 		tell(cmd, "The %s with their state and keys are not shown: pass --secrets-out FILE, or --show-secrets.", secrets)
 	case f.secretsOut != "":

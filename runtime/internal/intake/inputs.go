@@ -272,8 +272,12 @@ func reach(t *schema.Type, path value.Path) int {
 			break
 		}
 		keyed := t.Kind != schema.List
-		if t, _ = value.Step(t, step); keyed && t != nil {
+		var f *schema.Field
+		if t, f = value.Step(t, step); keyed && t != nil {
 			steps = i + 1
+		}
+		if f != nil && f.Listed {
+			break
 		}
 	}
 	return steps
