@@ -18,7 +18,7 @@ func TestDiscoverAndTakeOver(t *testing.T) {
 	ask := func(format string, args ...any) string {
 		return testenv.Must(edits.AskAWS(moto.URL, fmt.Sprintf(format, args...)))(t)
 	}
-	id := func(prefix, reply string) string { return regexp.MustCompile(prefix + `-[0-9a-f]+`).FindString(reply) }
+	id := func(prefix, reply string) string { return regexp.MustCompile(prefix + `-[0-9a-f]{8,}`).FindString(reply) }
 	trust := url.QueryEscape(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}`)
 	made := map[string]string{}
 	var vpc string
@@ -42,11 +42,11 @@ func TestDiscoverAndTakeOver(t *testing.T) {
 		return sh.ramjet(code, append([]string{"discover", r.Dir, "-n", r.Namespace}, args...)...)
 	}
 
-	some := discover(1, "--type", "aws_vpc,aws_iam_*", "--filter", `aws_vpc.vpcIds=["`+vpc+`"]`, "--match", "tags.Name=net*", "--id", "aws_iam_group=nobody")
+	some := discover(1, "--type", "aws_vpc,aws_iam_*", "--filter", `aws_vpc.vpcIds=["`+vpc+`"]`, "--match", "tags.Name=net*", "--id", "aws_iam_role=nobody")
 	if found := parse(t, some.Stdout); len(found) != 1 || found[0].ExternalName() != vpc {
 		t.Errorf("the filters let through %v", found)
 	}
-	contains(t, some.Stderr, "skipped aws_iam_group nobody", "Not covered", "aws_iam_access_key", "aws_vpc: 1")
+	contains(t, some.Stderr, "skipped aws_iam_role nobody", "cannot list 1 type: aws_iam_group", "aws_vpc: 1")
 
 	all := discover(0, "--type", "aws_vpc,aws_security_group,aws_s3_bucket,aws_iam_role", "--ids", sh.write("ids", "\ufeff# By hand\r\naws_iam_group admins\r\n"))
 	t.Log(all.Stderr)

@@ -116,7 +116,7 @@ func parse(t *testing.T, text string) (objects []rig.Snapshot) {
 		u := &unstructured.Unstructured{}
 		if err := decoder.Decode(u); errors.Is(err, io.EOF) {
 			return objects
-		} else if check(t, err); u.Object != nil && u.GetKind() != "Secret" {
+		} else if check(t, err); u.Object != nil && u.GetAPIVersion() != "v1" {
 			objects = append(objects, rig.Snapshot{Unstructured: u})
 		}
 	}

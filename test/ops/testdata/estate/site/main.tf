@@ -1,9 +1,3 @@
-terraform {
-  required_providers {
-    aws = { source = "hashicorp/aws", configuration_aliases = [aws.west] }
-  }
-}
-
 variable "name" {
   type = string
 }

@@ -1,0 +1,7 @@
+terraform {
+  required_providers {
+    aws        = { source = "registry.terraform.io/hashicorp/aws" }
+    postgresql = { source = "registry.terraform.io/hashicorp/postgresql" }
+    vault      = { source = "registry.terraform.io/hashicorp/vault" }
+  }
+}
