@@ -58,6 +58,11 @@ fuzz: ## Run each fuzz test for FUZZTIME, 30s by default (PACKAGES; long)
 	@go test -list '^Fuzz' $(PACKAGES) | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
 		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) || exit; done
 
+.PHONY: test-ops
+test-ops: build ## Import, discover, plan and export at full size, beside OpenTofu (long)
+	@scripts/parts test
+	RAMJET_LONG=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=2h -v ./test/ops $(TESTFLAGS)
+
 .PHONY: release
 release: ## Build the release archives (VERSION, PLATFORMS, DIST)
 	go run ./internal/release/pack -version="$(VERSION)" $(if $(PLATFORMS),-platforms="$(PLATFORMS)") $(if $(DIST),-out="$(DIST)")
