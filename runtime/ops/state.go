@@ -77,6 +77,11 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+func hasContent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
 func showCommand(find BinaryFinder) *cobra.Command {
 	cmd := &cobra.Command{Use: "show [DIR...] OBJECT...", Short: "Print the stored state of objects, with secrets masked"}
 	format := cmd.Flags().StringP("output", "o", "yaml", "the `FORMAT`: yaml or json")
@@ -133,7 +138,11 @@ func (f *exportFlags) run(cmd *cobra.Command, w *workspace.Workspace, objects []
 	if f.out == "" && !f.showSecrets && isTerminal(cmd.OutOrStdout()) {
 		return errors.New("the output holds secrets: redirect it, or pass --out FILE or --show-secrets")
 	}
-	if info, err := os.Stat(f.out); err == nil && info.Size() > 0 && !f.manifests && distinct(f.out, f.merge) == nil {
+	switch {
+	case !hasContent(f.out):
+	case f.manifests:
+		return fmt.Errorf("%s exists, and may be the only record of other resources: give --out a new name", f.out)
+	case distinct(f.out, f.merge) == nil:
 		return fmt.Errorf("%s exists, and may be the only record of other resources: pass --merge %[1]s to add to it", f.out)
 	}
 	write := func(n int, documents ...[]byte) (err error) {
@@ -217,6 +226,9 @@ func removeCommand(find BinaryFinder) *cobra.Command {
 				report("would remove", m)
 			}
 			return nil
+		}
+		if hasContent(*backup) {
+			return fmt.Errorf("nothing was removed: %s exists, and may be the only copy of other state; give --backup a new name", *backup)
 		}
 		documents, err := custody.Manifests(cmd.Context(), w, objects)
 		if *backup == "" {

@@ -36,7 +36,10 @@ func TestBlueAndGreen(t *testing.T) {
 		t.Errorf("the backup has mode %s", mode)
 	}
 	blue.kubectl("apply", "-f", "undo.yaml")
-	role.Ready().Annotate("crossplane.io/paused", "true")
+	role.Ready()
+	contains(t, blue.ramjet(1, "state", "rm", r.Dir, "role/app", "-n", r.Namespace, "--backup", "undo.yaml").Stderr, "undo.yaml exists")
+	contains(t, blue.ramjet(1, "state", "export", r.Dir, "--manifests", "--out", "undo.yaml").Stderr, "undo.yaml exists")
+	role.Annotate("crossplane.io/paused", "true")
 	role.AwaitCondition(xpv2.TypeSynced, xpv2.ReasonReconcilePaused)
 
 	moved := blue.path("move.yaml")
