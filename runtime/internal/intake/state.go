@@ -80,7 +80,11 @@ func (im Import) Run(ctx context.Context, file *tfstate.State) (*Result, error) 
 	b.wantReferences(types)
 
 	var errs []error
-	for _, s := range sources {
+	for i, s := range sources {
+		// Sources are in order of type, so only one plugin need be in memory at a time.
+		if last := sources[max(i-1, 0)].kind.Project; last != s.kind.Project {
+			providers[last].Close()
+		}
 		f, err := s.found(ctx)
 		if err == nil && errs == nil {
 			err = b.add(ctx, f)
