@@ -152,7 +152,7 @@ func TestFromTerraformAndBack(t *testing.T) {
 		{"VPC", "site-0-network-main", "spec.forProvider.enableDnsSupport", "false"},
 		{"SecurityGroup", "site-0-network-web", "spec.initProvider.ingress[0].protocol", "tcp"},
 		{"Parameter", "site-0-token", "spec.providerConfigRef.name", "west"},
-		{"Bucket", "site-0-files", "spec.valuesFrom[0].toField", "tags[example.org/token]"},
+		{"User", "site-0-ci", "spec.valuesFrom[0].toField", "tags[example.org/token]"},
 		{"Password", "site-0-token", "spec.forProvider", `{"length":24,"special":false}`},
 	} {
 		if got := find(t, manifests, c.kind, c.name).Field(c.path); got != c.want {
@@ -172,10 +172,11 @@ func TestFromTerraformAndBack(t *testing.T) {
 	if got := e.rigs[0].Secret("site-0-token.random-password.connection")["attribute.result"]; got != token || token == "" {
 		t.Errorf("the connection Secret has %q, want %q", got, token)
 	}
-	shown := e.run(0, "state show", "-n", e.namespace, "aws_s3_bucket", "random_password", "aws_iam_access_key", "postgresql_role", "vault_kv_secret").Stdout
-	contains(t, shown, `result: "(sensitive)"`, `example.org/token: "(sensitive)"`, "bucket: site0-files")
+	shown := e.run(0, "state show", "-n", e.namespace, "aws_iam_user", "random_password", "aws_iam_access_key", "postgresql_role", "vault_kv_secret").Stdout
+	live := e.kubectl("get", "-f", "resources.yaml", "-o", "yaml")
+	contains(t, shown, `result: "(sensitive)"`, `example.org/token: "(sensitive)"`, "name: site0-ci")
 	for _, secret := range secrets {
-		lacks(t, shown, secret)
+		lacks(t, shown+live, secret)
 	}
 
 	// Back into the configuration that it came from.

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/ramjet-io/ramjet/internal/testenv"
 	"github.com/ramjet-io/ramjet/schema"
 	"github.com/ramjet-io/ramjet/test/edits"
@@ -55,7 +58,7 @@ func differences(at string, t *schema.Type, single bool, before, after, unknown 
 		for key := range keys {
 			paths = append(paths, differences(at+"."+key, t.Elem, false, old[key], now[key], open[key])...)
 		}
-	case t.Kind == schema.List && len(items) > 0 && len(items) == len(oldItems):
+	case len(items) > 0 && len(items) == len(oldItems) && (t.Kind == schema.List || len(items) == 1 && t.Elem.Kind == schema.Object):
 		openItems, _ := unknown.([]any)
 		openItems = append(openItems, make([]any, len(items))...)
 		for i := range items {
@@ -73,36 +76,33 @@ func differences(at string, t *schema.Type, single bool, before, after, unknown 
 
 var plainPath = strings.NewReplacer("spec.forProvider", "", "status.atProvider", "", "SecretRef", "", "[", ".", "]", "")
 
-// compare checks that each plan names the same action, and only fields that are, or are within, fields of the other.
-func compare(t *testing.T, r *rig.Rig, theirs tofuPlan, ours plan, nameOf func(resource string) string) {
+// compare checks that both plans name the same action and the same fields for each resource, and returns how many fields that is.
+func compare(t *testing.T, r *rig.Rig, theirs tofuPlan, ours plan, nameOf func(resource string) string) (fields int) {
 	t.Helper()
-	if len(theirs.Changes) != len(ours.Resources) {
-		t.Fatalf("%d resources against OpenTofu's %d", len(ours.Resources), len(theirs.Changes))
+	type outcome struct {
+		Action string
+		Fields []string
 	}
+	want, got := map[string]outcome{}, map[string]outcome{}
 	for _, rc := range theirs.Changes {
 		c := rc.Change
-		action := strings.NewReplacer("delete,create", "replace").Replace(strings.Join(c.Actions, ","))
-		want := differences("", r.Kind(rc.Type).Schema.Body, false, c.Before, c.After, c.Unknown)
-		for _, resource := range ours.Resources {
-			if resource.Name != nameOf(rc.Type) {
-				continue
-			}
-			var got []string
-			for _, change := range resource.Changes {
-				got = append(got, plainPath.Replace(change.Field))
-			}
-			covered := func(some, all []string) bool {
-				return !slices.ContainsFunc(some, func(path string) bool {
-					return !slices.ContainsFunc(all, func(other string) bool {
-						return strings.HasPrefix(path+".", other+".") || strings.HasPrefix(other+".", path+".")
-					})
-				})
-			}
-			if resource.Action != action || !covered(got, want) || !covered(want, got) {
-				t.Errorf("%s: %s %q, and OpenTofu: %s %q", rc.Type, resource.Action, got, action, want)
-			}
-		}
+		paths := differences("", r.Kind(rc.Type).Schema.Body, false, c.Before, c.After, c.Unknown)
+		slices.Sort(paths)
+		want[nameOf(rc.Type)] = outcome{strings.ReplaceAll(strings.Join(c.Actions, ","), "delete,create", "replace"), paths}
+		fields += len(paths)
 	}
+	for _, resource := range ours.Resources {
+		var paths []string
+		for _, change := range resource.Changes {
+			paths = append(paths, plainPath.Replace(change.Field))
+		}
+		slices.Sort(paths)
+		got[resource.Name] = outcome{resource.Action, paths}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-OpenTofu +Ramjet:\n%s", diff)
+	}
+	return fields
 }
 
 func planWithTofu(t *testing.T, tofu *testenv.Tofu, config testenv.TofuConfig) tofuPlan {
@@ -141,15 +141,23 @@ func TestPlanAgreesWithOpenTofu(t *testing.T) {
 				if result.ExitCode == 1 {
 					t.Fatalf("%s: %s", step, result.Stderr)
 				}
-				t.Log("step", step)
-				compare(t, r, planWithTofu(t, tofu, theirs.Tofu(t, backend.Settings, step)), decode[plan](t, result.Stdout), nameOf)
+				planned := decode[plan](t, result.Stdout)
+				fields := compare(t, r, planWithTofu(t, tofu, theirs.Tofu(t, backend.Settings, step)), planned, nameOf)
+				t.Logf("%s: %+v, %d fields", step, planned.Summary, fields)
+				if changes := planned.Summary.NoChange < len(objects); changes != (result.ExitCode == 2) {
+					t.Errorf("%s: exit %d", step, result.ExitCode)
+				}
 
 				testenv.Must(tofu.Run("apply", "-parallelism=1", "plan"))(t)
 				for o, manifest := range objects {
 					o.Replace(manifest)
 				}
 				for o := range objects {
-					o.Ready()
+					o.Await("the step "+string(step), func(s rig.Snapshot) bool {
+						// Where the provider never sees its own change, OpenTofu plans it again too.
+						synced := s.Condition(xpv2.TypeSynced)
+						return s.IsReady() || synced.Reason == "UpdateNotConverging" && synced.ObservedGeneration == s.GetGeneration()
+					})
 				}
 			}
 		})

@@ -44,6 +44,7 @@ resource "aws_iam_role_policy_attachment" "read" {
 
 resource "aws_iam_user" "ci" {
   name = "${var.name}-ci"
+  tags = { team = "yes", "example.org/token" = "token-${random_password.token.result}" }
 }
 
 resource "aws_iam_access_key" "ci" {
@@ -53,7 +54,6 @@ resource "aws_iam_access_key" "ci" {
 resource "aws_s3_bucket" "files" {
   bucket        = "${var.name}-files"
   force_destroy = true
-  tags          = { team = "yes", "example.org/token" = "token-${random_password.token.result}" }
 }
 
 resource "aws_ssm_parameter" "token" {
