@@ -54,6 +54,8 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008] # The defaults; an embedded field's name can make a call clearer.
     revive:
       enable-default-rules: true
       rules:

@@ -51,7 +51,7 @@ func detach(v reflect.Value) {
 			*meta = *meta.DeepCopy()
 			return
 		}
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields also looks up each field's name and tag.
 			if f := v.Field(i); f.CanSet() {
 				detach(f)
 			}

@@ -114,7 +114,8 @@ func (s *scanner) code(source string, line int) {
 
 func (s *scanner) line(raw string) {
 	line := strings.TrimSpace(raw)
-	indent := len(strings.ReplaceAll(raw[:strings.Index(raw, line)], "\t", "    "))
+	margin, _, _ := strings.Cut(raw, line)
+	indent := len(strings.ReplaceAll(margin, "\t", "    "))
 	var field []string
 	if s.inFields && line != "" && strings.ContainsAny(line[:1], "*+-") {
 		field = bullet.FindStringSubmatch(line)

@@ -103,7 +103,7 @@ func (c *converter) list(f *schema.Field, t *schema.Type, items []any, path stri
 	out := []any{}
 	for _, item := range items[:min(len(items), most)] {
 		v := c.value(f, t.Elem, item, fmt.Sprintf("%s[%d]", path, len(out)))
-		if v != nil && !(t.Kind == schema.Set && t.Elem.Kind.Scalar() && slices.Contains(out, v)) {
+		if repeated := t.Kind == schema.Set && t.Elem.Kind.Scalar() && slices.Contains(out, v); v != nil && !repeated {
 			out = append(out, v)
 		}
 	}

@@ -48,7 +48,7 @@ func (w *Writer) Kind(k *schema.Kind, scope schema.Scope, page *docs.Page) []byt
 	}
 	f.included[first.Address], f.queue = true, []*docs.Block{first}
 	var documents []object
-	for i := 0; i < len(f.queue); i++ {
+	for i := 0; i < len(f.queue); i++ { //nolint:intrange // The queue grows.
 		documents = append(documents, f.manifests(f.queue[i])...)
 	}
 	return encode(documents)

@@ -25,7 +25,8 @@ func (c *Catalog) container(m *mention) *kind {
 		return nil
 	}
 	for n := len(m.source.words) - 1; n > 0; n-- {
-		for _, k := range c.byName[strings.Join(m.source.words[:n], "")] {
+		if kinds := c.byName[strings.Join(m.source.words[:n], "")]; len(kinds) > 0 {
+			k := kinds[0]
 			for i := range k.spelled {
 				if m.source.body.Field(strings.Join(k.spelled[i:], "_")+"_"+m.suffix) != nil {
 					return nil

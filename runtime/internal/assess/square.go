@@ -146,7 +146,7 @@ func (a *Assessment) fill(ctx context.Context, d *manifest.Desired, path value.P
 			return nil, err
 		}
 		if _, err := manifest.Put(body, forProvider, steps, candidate); err != nil {
-			break
+			return nil, nil //nolint:nilerr // The spec has no place for the value.
 		}
 		trial := a.Object.Copy()
 		trial.Spec.ForProvider, _ = json.Marshal(forProvider)

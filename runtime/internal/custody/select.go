@@ -128,7 +128,7 @@ func each(objects []workspace.Managed, do func(i int, m workspace.Managed) error
 			return nil
 		})
 	}
-	return errors.Join(append(errs, group.Wait())...)
+	return errors.Join(group.Wait(), errors.Join(errs...))
 }
 
 func blame(m workspace.Managed, err error) error { return fmt.Errorf("%s: %w", m, err) }

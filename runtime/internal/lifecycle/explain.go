@@ -34,7 +34,7 @@ func (t *Type) FieldName(path value.Path) string {
 // it also respells the attributes in their text, which is safe only for messages
 // that are about configuration and not from a backend.
 func (t *Type) explain(err error, rename bool) error {
-	diags, ok := errors.AsType[plugin.Diagnostics](err)
+	diags, ok := errors.AsType[plugin.DiagnosticErrors](err)
 	if !ok {
 		return err
 	}
@@ -60,7 +60,7 @@ func (t *Type) respell(word string) string {
 
 type providerError struct {
 	text  string
-	diags plugin.Diagnostics
+	diags plugin.DiagnosticErrors
 }
 
 func (e *providerError) Error() string { return e.text }
@@ -68,7 +68,7 @@ func (e *providerError) Unwrap() error { return e.diags }
 
 // Refused reports whether err is the provider's own answer, and not a failure to get one.
 func Refused(err error) bool {
-	_, ok := errors.AsType[plugin.Diagnostics](err)
+	_, ok := errors.AsType[plugin.DiagnosticErrors](err)
 	return ok
 }
 

@@ -72,10 +72,10 @@ type LostError struct {
 func (e *LostError) Error() string { return e.Err.Error() }
 func (e *LostError) Unwrap() error { return e.Err }
 
-// Diagnostics are the errors in a provider's response.
-type Diagnostics []*wire.Diagnostic
+// DiagnosticErrors are the errors in a provider's response.
+type DiagnosticErrors []*wire.Diagnostic
 
-func (d Diagnostics) Error() string {
+func (d DiagnosticErrors) Error() string {
 	lines := make([]string, len(d))
 	for i, diag := range d {
 		lines[i] = Text(diag)
@@ -92,9 +92,9 @@ func Text(d *wire.Diagnostic) string {
 	return text
 }
 
-// ErrorOf returns the errors among diags as [Diagnostics], or nil.
+// ErrorOf returns the errors among diags as [DiagnosticErrors], or nil.
 func ErrorOf(diags []*wire.Diagnostic) error {
-	var errs Diagnostics
+	var errs DiagnosticErrors
 	for _, d := range diags {
 		if d.GetSeverity() != wire.Diagnostic_WARNING {
 			errs = append(errs, d)
@@ -111,7 +111,7 @@ type response interface {
 	GetDiagnostics() []*wire.Diagnostic
 }
 
-// Do makes a call and turns the response's errors into [Diagnostics]. Resp is filled even then.
+// Do makes a call and turns the response's errors into [DiagnosticErrors]. Resp is filled even then.
 func Do(ctx context.Context, c Caller, method Method, req proto.Message, resp response) error {
 	if err := c.Call(ctx, method, req, resp); err != nil {
 		return err

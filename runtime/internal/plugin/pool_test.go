@@ -316,7 +316,7 @@ func TestAnInterruptWaitsForTheOtherOperations(t *testing.T) {
 		t.Errorf("the other operation was cut short: %v", err)
 	}
 	other.Release()
-	if err := <-stuck; !errors.As(err, new(Diagnostics)) {
+	if err := <-stuck; !errors.As(err, new(DiagnosticErrors)) {
 		t.Errorf("got %v, want the provider's own answer", err)
 	}
 }
@@ -326,7 +326,7 @@ func TestBadSettingsStartOnePlugin(t *testing.T) {
 	r.failureMemory = time.Hour
 	config := Config{Owner: "a", Settings: r.encode(r.schema.Config, map[string]any{})}
 	for range 20 {
-		if _, err := r.Acquire(t.Context(), config); !errors.As(err, new(Diagnostics)) {
+		if _, err := r.Acquire(t.Context(), config); !errors.As(err, new(DiagnosticErrors)) {
 			t.Fatalf("got %v, want the provider's complaint", err)
 		}
 	}

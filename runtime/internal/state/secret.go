@@ -22,8 +22,8 @@ const (
 	// invalidate, so that Kubernetes would collect the state.
 	ownerAnnotation = "ramjet.io/owner"
 
-	secretType    corev1.SecretType = "ramjet.io/state"
-	maxNameLength                   = 253
+	secretType    = corev1.SecretType("ramjet.io/state")
+	maxNameLength = 253
 )
 
 // An Owner is the object that a Secret is kept for.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
@@ -176,9 +177,7 @@ func With(object cty.Value, changes map[string]cty.Value) cty.Value {
 		return object
 	}
 	attrs := object.AsValueMap()
-	for name, v := range changes {
-		attrs[name] = v
-	}
+	maps.Copy(attrs, changes)
 	return cty.ObjectVal(attrs)
 }
 
