@@ -57,6 +57,7 @@ func (b *bench) timeCommands(ctx context.Context, name string, crds int) ([]repo
 		again,
 		command("generate --check"),
 		command("upgrade --dry-run"),
+		command("package", "--out=dist", "--registry=registry.example.com/bench"),
 		{"`run`, until ready", func(dir string) (cost, error) {
 			return startUp(cluster, dir, crds, ramjet, "run", dir)
 		}},
