@@ -1,0 +1,163 @@
+// Package faults provokes the kinds of fault that users of Terraform bridges
+// meet, on real providers and backends, and checks the outcome in the backend.
+//
+// RAMJET_FULL_SIZE=1 runs the cases about memory and expiry at full size; see `make test-soak`.
+package faults
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/ramjet-io/ramjet/internal/testenv"
+	"github.com/ramjet-io/ramjet/schema"
+	"github.com/ramjet-io/ramjet/test/rig"
+)
+
+const (
+	externalName = "crossplane.io/external-name"
+	// atOnce is well above the number of processors, because the aws provider sleeps for a minute in some creates.
+	atOnce = 10
+
+	namespaced = schema.Namespaced
+
+	vaultKinds      = "include: [vault_mount, vault_policy, vault_approle_auth_backend_role_secret_id, vault_kv_secret_v2, vault_database_secrets_mount]"
+	kubernetesKinds = "include: [kubernetes_secret_v1]"
+)
+
+var (
+	closers  sync.Map
+	moto     = shared(testenv.StartMoto)
+	vault    = shared(testenv.StartVault)
+	postgres = shared(testenv.StartPostgres)
+)
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", strconv.Itoa(atOnce)); err != nil {
+		panic(err)
+	}
+	rig.Main(m)
+	for server := range closers.Range {
+		server.(interface{ Close() }).Close()
+	}
+}
+
+// shared starts a server when a test first asks for it.
+func shared[T interface{ Close() }](start func() (T, error)) func(testing.TB) T {
+	once := sync.OnceValues(func() (T, error) {
+		server, err := start()
+		if err == nil {
+			closers.Store(server, nil)
+		}
+		return server, err
+	})
+	return func(t testing.TB) T {
+		t.Helper()
+		return testenv.Must(once())(t)
+	}
+}
+
+func scaled[T any](quick, full T) T {
+	if os.Getenv("RAMJET_FULL_SIZE") != "" {
+		return full
+	}
+	return quick
+}
+
+func vaultRig(t *testing.T, settings map[string]any, args ...string) *rig.Rig {
+	t.Helper()
+	return rig.New(t, rig.Options{Provider: "vault", Settings: settings, Args: args, Config: vaultKinds})
+}
+
+// vaultSays runs the vault command.
+func vaultSays(t *testing.T, server *testenv.Vault, args ...string) string {
+	t.Helper()
+	return testenv.Must(server.Run(args...))(t)
+}
+
+func query(t *testing.T, statement string, args ...any) []string {
+	t.Helper()
+	return testenv.Must(postgres(t).Query(statement, args...))(t)
+}
+
+func restObject(data string) string {
+	return fmt.Sprintf("path: %s, data: '%s'", testenv.RESTPath, data)
+}
+
+// mentions matches the calls whose address or body holds a text.
+func mentions(text string) testenv.Match {
+	return func(c *testenv.Call) bool {
+		return strings.Contains(c.URL.String(), text) || bytes.Contains(c.Body, []byte(text))
+	}
+}
+
+func allOf(matches ...testenv.Match) testenv.Match {
+	return func(c *testenv.Call) bool {
+		return !slices.ContainsFunc(matches, func(m testenv.Match) bool { return !m(c) })
+	}
+}
+
+var (
+	gets  = testenv.Method(http.MethodGet)
+	posts = testenv.Method(http.MethodPost)
+	puts  = testenv.Method(http.MethodPut)
+)
+
+// until waits for something that should happen.
+func until(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	testenv.Eventually(t, func() error {
+		if happened() {
+			return nil
+		}
+		return fmt.Errorf("waiting for %s", what)
+	})
+}
+
+func awaitHeld(t *testing.T, held <-chan struct{}) {
+	t.Helper()
+	until(t, "the call to hold", func() bool {
+		select {
+		case <-held:
+			return true
+		default:
+			return false
+		}
+	})
+}
+
+// awaitFailure waits until an object is not Synced, for any reason, with a message that holds a text.
+func awaitFailure(o *rig.Object, text string) rig.Snapshot {
+	return o.Await("a failure with "+strconv.Quote(text), func(s rig.Snapshot) bool {
+		c := s.Condition(xpv2.TypeSynced)
+		return c.Status == corev1.ConditionFalse && c.ObservedGeneration == s.GetGeneration() && strings.Contains(c.Message, text)
+	})
+}
+
+// staysReady polls an object a few times.
+func staysReady(t *testing.T, o *rig.Object) {
+	t.Helper()
+	for range 3 {
+		if s := o.Poll(); !s.IsReady() {
+			t.Fatalf("after a poll:\n%s", s)
+		}
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
