@@ -63,6 +63,11 @@ test-ops: build ## Import, discover, plan and export at full size, beside OpenTo
 	@scripts/parts test
 	RAMJET_LONG=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=2h -v ./test/ops $(TESTFLAGS)
 
+.PHONY: test-soak
+test-soak: build ## Poll 500 resources for 15 minutes, and run beside 4,000 Secrets and 900 CRDs (long)
+	@scripts/parts test
+	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -v -run 'LevelsOff|CostNoMemory|ExpiresWhileIdle' ./test/faults $(TESTFLAGS)
+
 .PHONY: release
 release: ## Build the release archives (VERSION, PLATFORMS, DIST)
 	go run ./internal/release/pack -version="$(VERSION)" $(if $(PLATFORMS),-platforms="$(PLATFORMS)") $(if $(DIST),-out="$(DIST)")
