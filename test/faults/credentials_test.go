@@ -87,11 +87,16 @@ func TestConfigurationsDoNotMix(t *testing.T) {
 	const each = 50
 	r := vaultRig(t, nil)
 	servers := map[string]*testenv.Vault{"east": testenv.NewVault(t), "west": testenv.NewVault(t)}
-	for name, server := range servers {
-		r.Configure(name, server.Settings())
+	policies := func(config string) (names []string) {
+		equal(t, "reading the policies", json.Unmarshal([]byte(vaultSays(t, servers[config], "policy", "list", "-format=json")), &names), nil)
+		return names
+	}
+	want := map[string][]string{}
+	for config, server := range servers {
+		r.Configure(config, server.Settings())
+		want[config] = policies(config)
 	}
 	var objects []*rig.Object
-	want := map[string][]string{}
 	for i := range each {
 		for config := range servers {
 			name := fmt.Sprint(config, "-", i)
@@ -102,10 +107,8 @@ func TestConfigurationsDoNotMix(t *testing.T) {
 	for _, o := range objects {
 		o.Ready()
 	}
-	for config, server := range servers {
-		var got []string
-		equal(t, "reading the policies", json.Unmarshal([]byte(vaultSays(t, server, "policy", "list", "-format=json")), &got), nil)
-		equal(t, "the policies in "+config, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(append(want[config], "default", "root"))))
+	for config := range servers {
+		equal(t, "the policies in "+config, slices.Sorted(slices.Values(policies(config))), slices.Sorted(slices.Values(want[config])))
 	}
 }
 
