@@ -54,18 +54,61 @@ func (c *Client) Head(ctx context.Context, ref Ref) (string, error) {
 func ListAll[T any, P Object[T]](ctx context.Context, c *Client, ref Ref, labels string) (*List[T], error) {
 	var all List[T]
 	for {
-		var page List[T]
-		if err := do(ctx, c.query(ref, labels).Param("limit", strconv.Itoa(pageSize)).Param("continue", all.Continue), &page); err != nil {
+		if err := readPage[T, P](ctx, c.query(ref, labels).Param("limit", strconv.Itoa(pageSize)).Param("continue", all.Continue), &all); err != nil {
 			return nil, err
 		}
-		for _, item := range page.Items {
-			Trim(P(item))
-		}
-		all.ListMeta, all.Items = page.ListMeta, append(all.Items, page.Items...)
 		if all.Continue == "" {
 			return &all, nil
 		}
 	}
+}
+
+// readPage adds a page to a list. It trims each item as it arrives, since a page of untrimmed CRDs can take 100 MB.
+func readPage[T any, P Object[T]](ctx context.Context, req *rest.Request, all *List[T]) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if _, metaOnly := any(new(T)).(*Meta); metaOnly {
+		acceptMeta(req, "PartialObjectMetadataList")
+	}
+	body, err := req.Stream(ctx)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	all.ListMeta = metav1.ListMeta{}
+	in := json.NewDecoder(body)
+	return eachMember(in, func() error {
+		key, err := in.Token()
+		switch {
+		case err != nil:
+			return err
+		case key == "metadata":
+			return in.Decode(&all.ListMeta)
+		case key != "items":
+			return in.Decode(new(json.RawMessage))
+		}
+		return eachMember(in, func() error {
+			item := new(T)
+			err := in.Decode(item)
+			Trim(P(item))
+			all.Items = append(all.Items, item)
+			return err
+		})
+	})
+}
+
+// eachMember calls read for each member of the next value, which is an object, an array or null.
+func eachMember(in *json.Decoder, read func() error) error {
+	if opening, err := in.Token(); opening == nil {
+		return err
+	}
+	for in.More() {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	_, err := in.Token()
+	return err
 }
 
 // Trim drops what Ramjet never reads, and is most of an object's size. A trimmed object must only be patched.
