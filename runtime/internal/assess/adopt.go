@@ -181,9 +181,6 @@ func (a *Assessment) rebuild(ctx context.Context, l *lifecycle.Locator, config c
 			v = value.FillSecrets(body, v, secret.Data)
 		}
 	}
-	if err := a.confine(v); err != nil {
-		return nil, err
-	}
 	seed, err := a.Resource.Pack(v, stub.Packed)
 	if err != nil {
 		return nil, err

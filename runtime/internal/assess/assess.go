@@ -61,7 +61,7 @@ type Memo struct {
 // Observe finds the external resource and reads it.
 func (a *Assessment) Observe(ctx context.Context) error {
 	a.Secrets.AddAll(a.Settings.Secrets)
-	a.File = a.Stored
+	a.File, a.Resource.Guard = a.Stored, a.confine
 	if a.Resource.DataSource {
 		return a.readData(ctx)
 	}
@@ -113,9 +113,6 @@ func (a *Assessment) refresh(ctx context.Context) error {
 		return err
 	}
 	a.noteSecrets(prior.Value)
-	if err := a.confine(prior.Value); err != nil {
-		return err
-	}
 	current, err := a.Resource.Read(ctx, prior)
 	if current == nil && err == nil && a.Stored.Renaming != nil {
 		return a.followRename(ctx, prior)
@@ -131,7 +128,7 @@ func (a *Assessment) refresh(ctx context.Context) error {
 }
 
 // confine keeps a tenant's plugin from a state that reaches the controller's
-// machine. Another configuration may have made it, and its Secret can be edited.
+// machine. Another configuration may have made it, and the tenant can edit all that it is built from.
 func (a *Assessment) confine(state cty.Value) error {
 	if a.Settings.Tenant == "" {
 		return nil

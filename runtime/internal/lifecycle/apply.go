@@ -67,6 +67,9 @@ func (r Resource) Destroy(ctx context.Context, obj *Object) (*Object, error) {
 }
 
 func (r Resource) apply(ctx context.Context, prior *Object, planned, config *wire.DynamicValue, plan *wire.PlanResourceChange_Response) (*Object, error) {
+	if err := r.guard(prior); err != nil {
+		return nil, err
+	}
 	var resp wire.ApplyResourceChange_Response
 	req := &wire.ApplyResourceChange_Request{
 		TypeName: r.Resource, PriorState: prior.state(), PlannedState: planned, Config: config,

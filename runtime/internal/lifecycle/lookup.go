@@ -19,7 +19,7 @@ func (r Resource) WithLookups(ctx context.Context, config, settings cty.Value) (
 	results := map[string]cty.Value{}
 	for name, body := range r.Lookups {
 		kind := &schema.Kind{Names: schema.Names{Resource: name, DataSource: true}, Schema: &schema.Resource{Body: body}}
-		source := Resource{&Type{Kind: kind, Body: body, Cty: body.Cty()}, r.Provider}
+		source := Resource{Type: &Type{Kind: kind, Body: body, Cty: body.Cty()}, Provider: r.Provider}
 		place := map[string]cty.Value{}
 		for field, text := range r.texts(config, placeFields) {
 			if f := body.Field(field); f != nil && f.Configurable() && f.Kind == schema.String {

@@ -110,6 +110,9 @@ func (r Resource) Plan(ctx context.Context, prior *Object, config cty.Value) (*P
 }
 
 func (r Resource) plan(ctx context.Context, prior *Object, proposed, config *wire.DynamicValue) (*wire.PlanResourceChange_Response, error) {
+	if err := r.guard(prior); err != nil {
+		return nil, err
+	}
 	var resp wire.PlanResourceChange_Response
 	req := &wire.PlanResourceChange_Request{
 		TypeName: r.Resource, PriorState: prior.state(), PriorPrivate: prior.Private, PriorIdentity: prior.identity(),

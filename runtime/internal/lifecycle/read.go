@@ -54,6 +54,9 @@ func (r Resource) loadIdentity(ctx context.Context, stored state.Instance) (*wir
 
 // Read refreshes an object from the backend. It returns nil if the resource is gone, and prior itself if nothing changed.
 func (r Resource) Read(ctx context.Context, prior *Object) (*Object, error) {
+	if err := r.guard(prior); err != nil {
+		return nil, err
+	}
 	var resp wire.ReadResource_Response
 	req := &wire.ReadResource_Request{
 		TypeName: r.Resource, CurrentState: prior.state(), Private: prior.Private, CurrentIdentity: prior.identity(),

@@ -67,6 +67,15 @@ type Provider interface {
 type Resource struct {
 	*Type
 	Provider Provider
+	// Guard, if set, must accept a state before the provider may read, plan or destroy with it.
+	Guard func(state cty.Value) error
+}
+
+func (r Resource) guard(obj *Object) error {
+	if r.Guard == nil || obj.Value.IsNull() {
+		return nil
+	}
+	return r.Guard(obj.Value)
 }
 
 // An Object is a resource's state, in the current schema. It is never changed.

@@ -18,6 +18,7 @@ func TestMaybeFileIsRefusedOnlyForAFile(t *testing.T) {
 	body := schema.ObjectOf(&schema.Field{Name: "bundle", API: schema.API{JSON: "bundle", MaybeFile: true}, Optional: true, Type: schema.Type{Kind: schema.String}})
 	for v, refused := range map[cty.Value]bool{
 		cty.StringVal(file): true, cty.StringVal("../bundle.zip"): true, cty.StringVal("stable/nginx"): false, cty.NullVal(cty.String): false,
+		cty.StringVal(".."): true, cty.StringVal("oci://../../bundle.zip"): true, cty.StringVal("oci://charts.example/a/../b"): false,
 	} {
 		if err := RefuseClusterOnly(body, cty.ObjectVal(map[string]cty.Value{"bundle": v}), "spec.forProvider"); (err != nil) != refused {
 			t.Errorf("%#v: got the error %v", v, err)

@@ -26,7 +26,7 @@ func RefuseClusterOnly(t *schema.Type, config cty.Value, prefix string) error {
 // act when they read and delete. It lets through the defaults that they put there.
 func RefuseClusterOnlyState(t *schema.Type, state cty.Value) error {
 	return refuse(t, state, "the resource's recorded spec.forProvider", func(f *schema.Field, v cty.Value) bool {
-		return f.ClusterOnly && (f.Required || !f.Kind.Scalar()) || (f.ClusterOnly || f.MaybeFile) && namesLocalFile(v)
+		return f.ClusterOnly && (f.Required || !f.Kind.Scalar() || namesLocalFolder(v)) || (f.ClusterOnly || f.MaybeFile) && namesLocalFile(v)
 	})
 }
 
@@ -66,12 +66,19 @@ func namesLocalFile(v cty.Value) (local bool) {
 	return local
 }
 
+func namesLocalFolder(v cty.Value) bool {
+	text, _ := value.Text(v)
+	info, err := os.Stat(text)
+	return filepath.IsAbs(text) && err == nil && info.IsDir()
+}
+
 func isLocalFile(text string) bool {
 	for _, scheme := range []string{"file://", "unix://", "@"} {
 		text = strings.TrimPrefix(text, scheme)
 	}
 	// An isolated plugin works in an empty folder, which is also its home.
-	if strings.Contains(text, "../") && !strings.Contains(text, "://") {
+	// Providers clean a path before they use it, so one that looks like a URL may climb out too.
+	if strings.Contains(text, "../") && !strings.Contains(text, "://") || strings.HasPrefix(filepath.ToSlash(filepath.Clean(strings.TrimPrefix(text, "~/")))+"/", "../") {
 		return true
 	}
 	if !filepath.IsAbs(text) {

@@ -108,7 +108,13 @@ func (b Binary) Launch(ctx context.Context, isolated bool) (Conn, error) {
 	go func() {
 		// Linux kills the child when the thread that forked it ends, so that thread is kept.
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
+		// It is never unlocked, so that a sandboxed thread ends with this goroutine.
+		if isolated {
+			if err := b.sandbox(path, scratch); err != nil {
+				started <- err
+				return
+			}
+		}
 		started <- p.connect()
 		<-p.closed
 	}()
@@ -126,6 +132,18 @@ func (b Binary) Launch(ctx context.Context, isolated bool) (Conn, error) {
 			b.Path, runtime.GOOS, runtime.GOARCH, cause, p.output.crash())
 	}
 	return p, nil
+}
+
+// sandbox confines what the calling thread starts, where the kernel can.
+func (b Binary) sandbox(path, scratch string) error {
+	if !CanSandbox() {
+		b.Log.Info("The kernel offers no Landlock, so only the rules about fields keep a tenant's plugin from the controller's files")
+		return nil
+	}
+	if err := sandboxThread(path, scratch); err != nil {
+		return fmt.Errorf("cannot put it in a sandbox: %w", err)
+	}
+	return nil
 }
 
 func (b Binary) executable() (string, error) {

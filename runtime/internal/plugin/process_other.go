@@ -3,6 +3,7 @@
 package plugin
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 )
@@ -13,3 +14,8 @@ func tieToParent(*exec.Cmd) {}
 func killGroup(p *os.Process) { _ = p.Kill() }
 
 func privateMemory(int) int64 { return 0 }
+
+// CanSandbox reports whether the kernel can keep an isolated plugin from the controller's files.
+func CanSandbox() bool { return false }
+
+func sandboxThread(_, _ string) error { return errors.ErrUnsupported }
