@@ -25,7 +25,7 @@ func TestEveryIDIsSavedWhileLabelsChange(t *testing.T) {
 	r := rig.New(t, rig.Options{Provider: "restapi", Settings: api.Settings()})
 	var objects []*rig.Object
 	for i := range count {
-		objects = append(objects, r.Create("restapi_object", fmt.Sprint("o", i), "forProvider: {"+restObject(fmt.Sprintf(`{"owner":"o%d"}`, i))+"}"))
+		objects = append(objects, r.Create("restapi_object", fmt.Sprint("o", i), "forProvider: {ignoreServerAdditions: true, "+restObject(fmt.Sprintf(`{"owner":"o%d"}`, i))+"}"))
 		// The newest are the ones whose creates are under way.
 		for range rounds {
 			objects[max(0, i-rand.N(20))].Patch(fmt.Sprintf("metadata: {labels: {round: r%d}}", rand.Int32()))
