@@ -119,6 +119,16 @@ func document(t *testing.T, o *rig.Object, manifest string) string {
 	return string(testenv.Must(json.Marshal(whole))(t)) + "\n"
 }
 
+// importChangesNothing checks that the manifests made from OpenTofu's state describe its resources.
+func importChangesNothing(sh shell, r *rig.Rig, tofu *testenv.Tofu) {
+	sh.t.Helper()
+	imported := sh.ramjet(0, "import", r.Dir, "--state", tofu.StateFile(), "--manage", "-n", "imported", "--out", "imported.yaml")
+	lacks(sh.t, imported.Stderr, "warning")
+	if result, err := testenv.Run(sh.command("plan", r.Dir, "-f", "imported.yaml")); err != nil {
+		sh.t.Errorf("%v\n%s", err, result.Stdout)
+	}
+}
+
 func TestPlanAgreesWithOpenTofu(t *testing.T) {
 	t.Parallel()
 	for _, provider := range sized([]string{"postgresql"}, edits.Providers()) {
@@ -149,6 +159,7 @@ func TestPlanAgreesWithOpenTofu(t *testing.T) {
 				}
 
 				testenv.Must(tofu.Run("apply", "-parallelism=1", "plan"))(t)
+				importChangesNothing(sh, r, tofu)
 				for o, manifest := range objects {
 					o.Replace(manifest)
 				}

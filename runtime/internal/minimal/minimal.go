@@ -168,7 +168,7 @@ func (p *reduction) prefer(c choice, known *fact, v cty.Value, top bool) verdict
 	case !known.computed(f):
 		return keepIf(!c.zero || !p.legacy)
 	// What remains the provider computes if it is unset, and keeps as it is.
-	case c.zero || f.Secret() || f.Kind == schema.Map && strings.HasSuffix(f.Name, "_all"):
+	case c.zero || isHollow(v) || f.Secret() || f.Kind == schema.Map && strings.HasSuffix(f.Name, "_all"):
 		return omit
 	case p.full || !top || known.immutable || p.identifies(f, v) || !known.learned() && f.Kind.Scalar():
 		return keep
@@ -183,6 +183,13 @@ func (p *reduction) identifies(f *schema.Field, v cty.Value) bool {
 	identity := p.Schema.Identity
 	return f.Name == "name" || f.Name == p.ExternalName.Field || identity != nil && identity.Body.Field(f.Name) != nil ||
 		v.RawEquals(value.Attr(p.state, "id"))
+}
+
+// isHollow reports whether v has no value at any depth. In a spec, such a block would draw the provider's defaults.
+func isHollow(v cty.Value) bool {
+	hollow := true
+	value.Leaves(v, func(text string) { hollow = hollow && text == "" })
+	return hollow
 }
 
 func isZero(v cty.Value) bool {

@@ -45,6 +45,7 @@ func (k *fact) hasDefault(f *schema.Field, legacy bool) bool {
 var attempts = []func(f *schema.Field, v cty.Value) bool{
 	func(*schema.Field, cty.Value) bool { return false },
 	func(f *schema.Field, _ cty.Value) bool { return f.Form != schema.Attribute },
+	func(f *schema.Field, v cty.Value) bool { return !f.IsBlock() && !f.Computed && !isZero(v) },
 	func(f *schema.Field, v cty.Value) bool { return !f.Computed && !isZero(v) },
 	func(_ *schema.Field, v cty.Value) bool { return !isZero(v) },
 }

@@ -74,6 +74,10 @@ func mend(ctx context.Context, r lifecycle.Resource, p *reduction, reduce func(m
 			}
 		}
 	}
+	if best.errors > 0 {
+		// A person has to supply something, and an empty value in its place would pass for the real one.
+		maps.DeleteFunc(fix.flips, func(c choice, _ bool) bool { return p.cost(c) == addZero && c.field.Secret() })
+	}
 	if best.errors > 0 || len(value.Missing(r.Body, p.config)) > 0 {
 		fix.checks = maxProblems
 	}
