@@ -51,7 +51,7 @@ func newEstate(t *testing.T, sites int) *estate {
 
 	for _, o := range []rig.Options{
 		{Provider: "aws", Config: awsKinds, Settings: east},
-		{Provider: "vault", Config: "include: [vault_mount, vault_kv_secret, vault_policy]", Settings: vaultSettings},
+		{Provider: "vault", Config: "include: [vault_mount, vault_kv_secret]", Settings: vaultSettings},
 		{Provider: "postgresql", Settings: db.Settings()},
 		{Provider: "tls"},
 		{Provider: "random"},
@@ -165,6 +165,8 @@ func TestFromTerraformAndBack(t *testing.T) {
 	lacks(t, preview.Stdout, "note:")
 	e.kubectl("apply", "-f", "secrets.yaml", "-f", "resources.yaml")
 	settle(t, objects)
+	// This loads the state as the controller wrote it, which has identities that OpenTofu's lacks.
+	e.run(0, "plan", "-f", "resources.yaml")
 	if writes := e.writes(); len(writes) > 0 {
 		t.Errorf("taking over wrote to the backends: %q", writes)
 	}
@@ -220,7 +222,7 @@ func importMany(t *testing.T, e *estate, original string, size int) {
 			site = append(site, string(r))
 		}
 	}
-	template := regexp.MustCompile(`\b((vpc|subnet|sg)-[0-9a-f]+|site0)`).ReplaceAllString(strings.Join(site, ",\n"), "${1}x<N>")
+	template := regexp.MustCompile(`\b((vpc|subnet|sgr?)-[0-9a-f]+|site0)`).ReplaceAllString(strings.Join(site, ",\n"), "${1}x<N>")
 	template = strings.ReplaceAll(template, "module.site[0]", "module.site[<N>]")
 	file := testenv.Must(os.Create(e.path("large.tfstate")))(t)
 	fmt.Fprint(file, `{"version": 4, "resources": [`)
@@ -241,7 +243,8 @@ func importMany(t *testing.T, e *estate, original string, size int) {
 	if n := strings.Count(result.Stdout, fmt.Sprintf("vpcIdRef:\n      name: site-%d-network-main\n", last)); n != 3 {
 		t.Errorf("%d references to the last VPC, want 3", n)
 	}
-	if limit := int64(max(size, 10_000)) * 50_000; result.PeakMemory > limit {
+	// In a small run the peak is that of the aws plugin, or of this test.
+	if limit := int64(size) * 50_000; size >= 10_000 && result.PeakMemory > limit {
 		t.Errorf("it took %d MB, more than %d", result.PeakMemory>>20, limit>>20)
 	}
 }

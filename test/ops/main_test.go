@@ -31,7 +31,7 @@ func sized[T any](quick, full T) T {
 
 // All tests share one generated aws project.
 const awsKinds = `include: [aws_vpc, aws_subnet, aws_security_group, aws_s3_bucket, aws_ssm_parameter, aws_iam_role, aws_iam_policy,
-  aws_iam_role_policy_attachment, aws_iam_user, aws_iam_access_key, aws_iam_group]`
+  aws_iam_role_policy_attachment, aws_iam_user, aws_iam_access_key, aws_iam_group, aws_vpc_security_group_egress_rule]`
 
 // A shell runs commands in a folder of its own, against a cluster.
 type shell struct {

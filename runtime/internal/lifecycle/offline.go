@@ -58,14 +58,17 @@ func (t *Type) decodeStored(stored state.Instance) (obj *Object, err error) {
 		}
 		return nil, errors.New("its attributes do not fit the schema")
 	}
-	obj = &Object{Value: value.Normalize(t.Body, v), Packed: Packed{Private: stored.Private}}
+	return &Object{Value: value.Normalize(t.Body, v), Packed: Packed{Private: stored.Private, Identity: t.packIdentity(stored)}}, nil
+}
+
+// packIdentity returns a stored identity as providers take it. One that does not fit the schema is left for the next read to supply.
+func (t *Type) packIdentity(stored state.Instance) (packed []byte) {
 	if t.Schema.Identity != nil && stored.Identity != nil {
-		// An identity of another version only names the resource less well.
 		if identity, err := ctyjson.Unmarshal(stored.Identity, t.identityType); err == nil {
-			obj.Identity, _ = msgpack.Marshal(identity, t.identityType)
+			packed, _ = msgpack.Marshal(identity, t.identityType)
 		}
 	}
-	return obj, nil
+	return packed
 }
 
 // Diagnose returns the provider's errors and warnings about a configuration.

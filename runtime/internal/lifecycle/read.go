@@ -44,6 +44,10 @@ func (r Resource) loadIdentity(ctx context.Context, stored state.Instance) (*wir
 		return nil, reason.StateUnreadable.Errorf("the state has identity version %d, from a newer provider than this one, which has %d: run the newer provider again",
 			stored.IdentityVersion, r.Schema.Identity.Version)
 	}
+	// The Framework refuses to upgrade an identity that is current.
+	if stored.IdentityVersion == r.Schema.Identity.Version {
+		return Packed{Identity: r.packIdentity(stored)}.identity(), nil
+	}
 	var resp wire.UpgradeResourceIdentity_Response
 	req := &wire.UpgradeResourceIdentity_Request{TypeName: r.Resource, Version: stored.IdentityVersion, RawIdentity: &wire.RawState{Json: stored.Identity}}
 	if err := plugin.Do(ctx, r.Provider, plugin.UpgradeIdentity, req, &resp); err != nil {

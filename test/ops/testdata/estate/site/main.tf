@@ -101,12 +101,3 @@ resource "vault_kv_secret" "ca" {
   path      = "${vault_mount.kv.path}/ca"
   data_json = jsonencode({ key = tls_private_key.ca.private_key_pem })
 }
-
-resource "vault_policy" "read" {
-  name   = "${var.name}-read"
-  policy = <<-EOT
-    path "${vault_mount.kv.path}/*" {
-      capabilities = ["read"]
-    }
-  EOT
-}

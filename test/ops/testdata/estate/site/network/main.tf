@@ -32,3 +32,12 @@ resource "aws_security_group" "web" {
     }
   }
 }
+
+# Written with the Framework, and has an identity.
+resource "aws_vpc_security_group_egress_rule" "dns" {
+  security_group_id = aws_security_group.web.id
+  ip_protocol       = "udp"
+  from_port         = 53
+  to_port           = 53
+  cidr_ipv4         = "10.0.0.2/32"
+}
