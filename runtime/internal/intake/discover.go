@@ -264,7 +264,7 @@ func label(t *lifecycle.Type, v cty.Value, externalName string) string {
 			own = cmp.Or(text, own)
 		}
 	}
-	if own != "" && strings.Contains(externalName, own) {
+	if own != "" && (strings.Contains(externalName, own) || strings.HasSuffix(own, "/"+externalName)) {
 		return own
 	}
 	return strings.TrimPrefix(own+"-"+externalName, "-")

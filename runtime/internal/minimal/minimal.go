@@ -188,7 +188,7 @@ func (p *reduction) identifies(f *schema.Field, v cty.Value) bool {
 // isHollow reports whether v has no value at any depth. In a spec, such a block would draw the provider's defaults.
 func isHollow(v cty.Value) bool {
 	hollow := true
-	value.Leaves(v, func(text string) { hollow = hollow && text == "" })
+	value.Leaves(v, func(string) { hollow = false })
 	return hollow
 }
 
