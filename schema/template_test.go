@@ -16,7 +16,7 @@ var templateCases = map[string]string{
 	"{{ .missing }}":                 "{{ .missing }}: no such value",
 	"{{ .a ":                         "a {{ is never closed",
 	"{{ range .a }}":                 "{{ range .a }} is not a placeholder like {{ .name }}",
-	"{{ .a | exec }}":                `unknown filter "exec": use urlquery or base64`,
+	"{{ .a | exec }}":                `unknown filter "exec": use urlquery, base64, or default with a value`,
 	"{{ .a | base64 | urlquery }}\n": "{{ .a | base64 | urlquery }} is not a placeholder like {{ .name }}",
 }
 
