@@ -80,6 +80,15 @@ func vaultRig(t *testing.T, settings map[string]any, args ...string) *rig.Rig {
 	return rig.New(t, rig.Options{Provider: "vault", Settings: settings, Args: args, Config: vaultKinds})
 }
 
+// kubernetesSettings point the kubernetes provider at the rig's own cluster.
+func kubernetesSettings(r *rig.Rig) map[string]any {
+	api := r.Cluster.Config
+	return map[string]any{
+		"host": api.Host, "cluster_ca_certificate": string(api.CAData), "token": api.BearerToken,
+		"client_certificate": string(api.CertData), "client_key": string(api.KeyData),
+	}
+}
+
 // vaultSays runs the vault command.
 func vaultSays(t *testing.T, server *testenv.Vault, args ...string) string {
 	t.Helper()

@@ -139,6 +139,7 @@ func TestAWS(t *testing.T) {
 		{"RejectedUpdateShows", rejectedUpdateShows},
 		{"ValidationComesFirst", validationComesFirst},
 		{"EndpointsAreNotSecrets", endpointsAreNotSecrets},
+		{"TenantUsesItsOwnKeys", tenantUsesItsOwnKeys},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

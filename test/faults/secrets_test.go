@@ -130,11 +130,7 @@ func TestWriteOnlyKubernetesDataStaysSecret(t *testing.T) {
 	t.Parallel()
 	l := newLeakCheck(t)
 	r := l.start(rig.Options{Provider: "kubernetes", Config: kubernetesKinds})
-	api := r.Cluster.Config
-	r.Configure("default", map[string]any{
-		"host": api.Host, "cluster_ca_certificate": string(api.CAData), "token": api.BearerToken,
-		"client_certificate": string(api.CertData), "client_key": string(api.KeyData),
-	})
+	r.Configure("default", kubernetesSettings(r))
 	first, second := l.marker(), l.marker()
 	r.PutSecret("source", map[string]string{"a": first})
 	o := l.create("kubernetes_secret_v1", "copy", "forProvider: {metadata: {name: copy, namespace: "+r.Namespace+"}, dataWoRevision: 1, dataWoSecretRef: {name: source}}").Ready()

@@ -126,6 +126,9 @@ func TestTenantCannotRunCommands(t *testing.T) {
 	if _, err := os.Stat(dir + "/ran"); err == nil {
 		t.Error("the command ran")
 	}
+
+	r.Config(namespaced, "ProviderConfig", "own").Create(fromSecret(r, "own", kubernetesSettings(r)))
+	r.Create("kubernetes_secret_v1", "own", fmt.Sprintf("{"+usesTenantConfig+", forProvider: {metadata: {name: made, namespace: %s}}}", "own", r.Namespace)).Ready()
 }
 
 func TestTenantCannotUseFiles(t *testing.T) {
@@ -160,4 +163,20 @@ func TestTenantCannotUseSockets(t *testing.T) {
 	listener := testenv.Must(new(net.ListenConfig).Listen(t.Context(), "unix", filepath.Join(dir, ".s.PGSQL.5432")))(t)
 	defer listener.Close()
 	refusesConfig(t, r, "socket", fmt.Sprintf("config: {host: %q, username: app}", dir), "spec.config.host")
+
+	// Its sandbox still lets it look up a name.
+	settings := postgres(t).Settings()
+	settings["host"] = "localhost"
+	r.Config(namespaced, "ProviderConfig", "own").Create(fromSecret(r, "own", settings))
+	r.Create("postgresql_role", "own", fmt.Sprintf("{"+usesTenantConfig+", forProvider: {name: %s}}", "own", r.Namespace)).Ready()
+}
+
+func tenantUsesItsOwnKeys(t *testing.T, a account) {
+	name := a.unique("tenant")
+	settings := testenv.AWSSettings(a.proxy.URL)
+	settings["access_key"] = "tenant-key"
+	a.Config(namespaced, "ProviderConfig", "own").Create(fromSecret(a.Rig, "own", settings))
+	a.Create("aws_iam_policy", "tenant", fmt.Sprintf("{"+usesTenantConfig+", forProvider: {name: %s, policy: '%s'}}", "own", name, allowPolicy("s3:*"))).Ready()
+	signed := func(c *testenv.Call) bool { return strings.Contains(c.Header.Get("Authorization"), "tenant-key") }
+	equal(t, "the creates with the tenant's key", a.proxy.Count(allOf(testenv.AWSAction("CreatePolicy"), mentions(name), signed)), 1)
 }

@@ -45,6 +45,10 @@ var hardCases = map[string][]hardCase{
 		{"vault_plugin", "spec.envSecretRef array, status.env none"},
 		{"azurerm_kubernetes_cluster", "status.kubeConfig none, status.kubeConfigRaw none, status.fqdn string"},
 	},
+	"secrets in lists, and unflagged ones": {
+		{"azurerm_container_group", "spec.container.*.volume.*.secretSecretRef.name string, spec.container.*.volume.*.secret none, status.container.*.volume.*.secret none"},
+		{"oci_identity_domains_customer_secret_key", "status.secretKey none, status.accessKey string"},
+	},
 	"names that collide": {
 		{"google_compute_router_nat", "spec.subnetwork array"},
 		{"google_compute_subnetwork", ""},
@@ -95,6 +99,9 @@ func TestHardCases(t *testing.T) {
 				include = append(include, c.resource)
 			}
 			config["include"] = include
+			if provider == "oci" {
+				config["resources"] = json.RawMessage(`{"oci_identity_domains_customer_secret_key": {"fields": {"secret_key": {"sensitive": true}}}}`)
+			}
 			write(t, filepath.Join(dir, "ramjet.yaml"), string(testenv.Must(json.Marshal(config))(t)))
 			exits(t, 0, "generate", dir)
 			checkTypesCompile(t, dir)
