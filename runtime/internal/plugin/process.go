@@ -136,7 +136,7 @@ func (b Binary) Launch(ctx context.Context, isolated bool) (Conn, error) {
 
 // sandbox confines what the calling thread starts, where the kernel can.
 func (b Binary) sandbox(path, scratch string) error {
-	if !CanSandbox() {
+	if !canSandbox() {
 		b.Log.Info("The kernel offers no Landlock, so only the rules about fields keep a tenant's plugin from the controller's files")
 		return nil
 	}

@@ -15,7 +15,7 @@ func killGroup(p *os.Process) { _ = p.Kill() }
 
 func privateMemory(int) int64 { return 0 }
 
-// CanSandbox reports whether the kernel can keep an isolated plugin from the controller's files.
-func CanSandbox() bool { return false }
+// canSandbox reports whether the kernel can keep an isolated plugin from the controller's files.
+func canSandbox() bool { return false }
 
 func sandboxThread(_, _ string) error { return errors.ErrUnsupported }

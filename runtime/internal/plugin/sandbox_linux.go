@@ -48,8 +48,8 @@ func knownRights() (all access) {
 	return all
 }
 
-// CanSandbox reports whether the kernel can keep an isolated plugin from the controller's files.
-func CanSandbox() bool { return knownRights() != 0 }
+// canSandbox reports whether the kernel can keep an isolated plugin from the controller's files.
+func canSandbox() bool { return knownRights() != 0 }
 
 // sandboxThread keeps the calling thread, and what it starts, from all files but
 // a program, a scratch folder and the system's. It cannot be undone.
