@@ -24,12 +24,14 @@ func (s *session) announceCreate(ctx context.Context) error {
 	}
 	object.Annotate(&s.obj.ObjectMeta, object.CreatingAnnotation, s.attempt)
 	err := s.claim(ctx)
-	if err != nil {
-		s.obj.Annotations = s.saved.Copy().Annotations
-		// The write may have arrived all the same. An earlier attempt that it replaced must then stay in doubt.
-		if s.attempt.Stray.IsZero() {
-			s.unstarted = s.attempt.ID
-		}
+	if err == nil {
+		s.unstarted = nil
+		return nil
+	}
+	s.obj.Annotations = s.saved.Copy().Annotations
+	// The write may have arrived all the same. An earlier attempt that it replaced must then stay in doubt.
+	if s.attempt.Stray.IsZero() {
+		s.unstarted = append(s.unstarted, s.attempt.ID)
 	}
 	return err
 }

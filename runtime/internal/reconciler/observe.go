@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -77,7 +78,7 @@ func (s *session) observe(ctx context.Context) (managed.ExternalObservation, err
 
 // look finds and reads the external resource.
 func (s *session) look(ctx context.Context) error {
-	if attempt := assess.AttemptOf(s.obj); attempt == nil || attempt.ID == s.unstarted {
+	if attempt := assess.AttemptOf(s.obj); attempt == nil || slices.Contains(s.unstarted, attempt.ID) {
 		meta.RemoveAnnotations(s.obj, object.CreatingAnnotation)
 	} else if s.Stored.Exists() && s.Stored.Attempt == attempt.ID && meta.ExternalCreateIncomplete(s.obj) {
 		// A crash came between the state and the annotations. The resource may not show yet.

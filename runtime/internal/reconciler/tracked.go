@@ -41,8 +41,8 @@ type memory struct {
 	state stateMemory
 	shown shownStatus
 	retry time.Duration
-	// unstarted is a create that may be on record though it never began.
-	unstarted string
+	// unstarted holds the creates that may be on record though they never began. After an outage, it can be any of them.
+	unstarted []string
 	destroyed bool
 	updates   convergence
 }
