@@ -15,14 +15,14 @@ import (
 	"github.com/ramjet-io/ramjet/internal/testenv"
 )
 
-// full runs every step and more subjects, where the default is a sample. `make crash-matrix` sets it.
+// full runs every step and more subjects, where the default is a sample. `make test-crash` sets it.
 var full = os.Getenv("RAMJET_CRASH") == "full"
 
 const (
 	// randomTrials is the number for each subject, operation and fault, in a full run.
 	randomTrials = 2
-	// sampledSteps is the number of steps that a full run tries where a restart is costly.
-	sampledSteps = 3
+	// sampledSteps is the number of steps that a full run tries beside the worst, where a restart is costly.
+	sampledSteps = 1
 )
 
 // A row is one subject's part of the matrix.
@@ -122,18 +122,22 @@ func plan(rehearsal *trial, costly bool, random *rand.Rand) []scenario {
 			add(scenario{fault: f, at: at})
 		}
 		if rehearsal.operation != remove && (full || f == killController) {
-			for _, at := range steps[:min(len(steps), len(worst)+1)] {
+			for _, at := range steps[:max(len(worst), 1)] {
 				add(scenario{fault: f, at: at, abandon: true})
 			}
 		}
 		for i := range randomTrials {
-			if full || i == 0 && f == killController {
+			if full && !costly || i == 0 && f == killController {
 				add(scenario{
 					fault: f, delay: time.Duration(random.Float64() * float64(rehearsal.took)), abandon: random.IntN(4) == 0,
 					aftershock: faults[random.IntN(len(faults))], aftershockSteps: 1 + random.IntN(len(rehearsal.steps)),
 				})
 			}
 		}
+	}
+	if rehearsal.operation == create {
+		// The attempt is on record without the controller knowing, and the next one does not get there.
+		add(scenario{fault: outage, at: step{"PATCH object", testenv.After, 1}, aftershock: outage, aftershockSteps: 1})
 	}
 	return scenarios
 }

@@ -49,7 +49,10 @@ type scenario struct {
 func (s scenario) String() string {
 	text := fmt.Sprintf("%s, %s %s", s.operation, s.fault, s.at)
 	if s.at == (step{}) {
-		text = fmt.Sprintf("%s, %s after %s, %s %d steps later", s.operation, s.fault, s.delay, s.aftershock, s.aftershockSteps)
+		text = fmt.Sprintf("%s, %s after %s", s.operation, s.fault, s.delay)
+	}
+	if s.aftershock != "" {
+		text += fmt.Sprintf(", %s %d steps later", s.aftershock, s.aftershockSteps)
 	}
 	if s.abandon {
 		text += ", deleted meanwhile"
@@ -208,7 +211,8 @@ func (tr *trial) settle() {
 // obey is the person: it does what the condition says, and nothing else.
 func (tr *trial) obey(message string) {
 	tr.result.people = 1
-	if creates := tr.operation == create || tr.operation == update && tr.replaces; !creates || tr.fault == outage && tr.aftershock == "" {
+	creates := tr.operation == create || tr.operation == update && tr.replaces
+	if killed := tr.fault != outage || tr.aftershock != "" && tr.aftershock != outage; !creates || !killed {
 		tr.t.Errorf("%s: no reply to a create was lost, and yet: %s", tr.scenario, message)
 	}
 	says := func(text string) bool { return strings.Contains(message, text) }

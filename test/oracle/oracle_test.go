@@ -2,6 +2,7 @@
 package oracle
 
 import (
+	"os"
 	"testing"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -16,7 +17,12 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestEditsLeaveTheBackendAsOpenTofuDoes(t *testing.T) {
-	for _, provider := range edits.Providers() {
+	providers := []string{"postgresql", "vault"}
+	// `make test-oracle` adds the providers that are slow to start.
+	if os.Getenv("RAMJET_ORACLE") == "full" {
+		providers = edits.Providers()
+	}
+	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			c := newComparison(t, provider)
@@ -34,6 +40,7 @@ func TestEditsLeaveTheBackendAsOpenTofuDoes(t *testing.T) {
 			}
 			c.destroy()
 			c.compare("destroy")
+			t.Logf("compared %d resource types after each of %d edits", len(c.ours.Sequences), len(edits.Steps()))
 		})
 	}
 }
