@@ -2,6 +2,7 @@ package crash
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,8 +29,12 @@ const (
 	remove operation = "delete"
 )
 
-// stragglers is how long a step may come after the operation looks finished.
-const stragglers = 2 * time.Second
+const (
+	// stragglers is how long a step may come after the operation looks finished.
+	stragglers = 2 * time.Second
+	// recoveryLimit covers several starts of a large plugin on an overloaded machine.
+	recoveryLimit = 8 * time.Minute
+)
 
 // A scenario is what happens in one trial.
 type scenario struct {
@@ -187,7 +192,9 @@ func (tr *trial) settle() {
 			tr.begin(remove)
 		}
 	}
-	testenv.Eventually(tr.t, func() error {
+	ctx, cancel := context.WithTimeout(tr.t.Context(), recoveryLimit)
+	defer cancel()
+	err := testenv.Until(ctx, func() error {
 		abandon()
 		tr.revive(func() { abandon(); tr.readSecret() })
 		s, err := tr.object.TryGet()
@@ -206,6 +213,9 @@ func (tr *trial) settle() {
 		}
 		return fmt.Errorf("%s: stuck at\n%s", tr.scenario, s)
 	})
+	if err != nil {
+		tr.t.Fatal(err)
+	}
 }
 
 // obey is the person: it does what the condition says, and nothing else.
