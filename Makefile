@@ -72,11 +72,11 @@ test-soak: build ## Poll 500 resources for 15 minutes, and run beside 4,000 Secr
 .PHONY: test-crash test-oracle
 test-crash: build ## Run the whole crash matrix, and restore aws resources too (long; RAMJET_CRASH_SEED)
 	@scripts/parts test
-	RAMJET_CRASH=full RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -parallel=8 -v ./test/crash $(TESTFLAGS)
+	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -parallel=8 -v ./test/crash $(TESTFLAGS)
 
 test-oracle: build ## Compare edits with OpenTofu on aws, vault, postgresql and kubernetes (long)
 	@scripts/parts test
-	RAMJET_ORACLE=full RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=1h -v ./test/oracle $(TESTFLAGS)
+	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=1h -v ./test/oracle $(TESTFLAGS)
 
 .PHONY: release
 release: ## Build the release archives (VERSION, PLATFORMS, DIST)

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func TestEditsLeaveTheBackendAsOpenTofuDoes(t *testing.T) {
 	providers := []string{"postgresql", "vault"}
 	// `make test-oracle` adds the providers that are slow to start.
-	if os.Getenv("RAMJET_ORACLE") == "full" {
+	if os.Getenv("RAMJET_FULL_SIZE") != "" {
 		providers = edits.Providers()
 	}
 	for _, provider := range providers {
