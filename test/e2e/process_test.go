@@ -109,10 +109,15 @@ func TestAStartThatCannotWorkSaysWhy(t *testing.T) {
 	closed := testenv.Must(testenv.FreeAddress())(t).String()
 	must(t, os.WriteFile(nowhere, []byte(`{clusters: [{name: c, cluster: {server: "https://`+closed+`"}}], contexts: [{name: c, context: {cluster: c}}], current-context: c}`), 0o600))
 
+	// As in a package, there are descriptors and no lock.
+	unlocked, tls := filepath.Join(dir, "unlocked"), testenv.Must(testenv.Provider("tls"))(t)
+	must(t, os.CopyFS(filepath.Join(unlocked, "reconcilers"), os.DirFS(filepath.Join(r.Dir, "reconcilers"))))
+
 	for want, args := range map[string][]string{
+		"does not match the lock":    {r.Dir, "--provider-binary", tls},
 		"absent":                     {r.Dir, "--provider-binary", filepath.Join(dir, "absent")},
-		"not a working Terraform":    {r.Dir, "--provider-binary", script},
-		"is not the random provider": {r.Dir, "--provider-binary", testenv.Must(testenv.Provider("tls"))(t)},
+		"not a working Terraform":    {unlocked, "--provider-binary", script},
+		"is not the random provider": {unlocked, "--provider-binary", tls},
 		"cannot reach the cluster":   {r.Dir, "--kubeconfig", nowhere},
 		"ramjet generate":            {dir},
 		`no group "ec2"`:             {r.Dir, "--groups=ec2"},

@@ -156,7 +156,6 @@ func testNewVersion(t *testing.T, g gadgetBump) {
 	g.Kill()
 	equal(t, "the title without a controller", listed(g.Rig, current).Field("status.atProvider.displayName"), "first")
 	editConfig(g.Rig, func(config string) string { return strings.Replace(config, "alsoServe: [v1alpha1]", "", 1) })
-	addConfig(g.Rig, waysToSettle(g.Rig, g.second)["accept"])
 	bump(g.Rig, g.second)
 	equal(t, "the number of versions", len(crdOf(g.Rig, current).Spec.Versions), 1)
 	testenv.Eventually(t, func() error {
