@@ -35,7 +35,7 @@ const glanceLimit = 30 * time.Second
 // An error with a status of success means a reply that could not be read, which is as good as none.
 var (
 	noReply = regexp.MustCompile(`(?i)deadline exceeded|context cancell?ed|request cancell?ed|i/o timeout|Client\.Timeout|timeout (awaiting|while waiting)|` +
-		`connection reset|connection lost|broken pipe|\bEOF\b|bad connection|server closed|Gateway Time-?out|Bad Gateway|(status|code)\W{0,3}(50[24]|20[012])\b`)
+		`connection reset|connection lost|broken pipe|\bEOF\b|bad connection|server closed|Gateway Time-?out|Bad Gateway|(status|code)\W{0,3}50[24]\b|StatusCode[:=] ?20[012]\b`)
 	neverSent = regexp.MustCompile(`(?i)dial (tcp|unix)|no such host|TLS handshake`)
 	conflict  = regexp.MustCompile(`(?i)already.?(exists|in.?use|owned|taken)|duplicate|conflict`)
 	absent    = regexp.MustCompile(`(?i)not.?found|does.?n.?t.?exist|no.?such.?(entity|bucket|key|resource|object)|couldn.t find|could not find|(status|code)\W{0,3}404\b`)
