@@ -197,7 +197,8 @@ func checkDeletion(t *testing.T, cluster *testenv.Cluster, backend *testenv.HTTP
 		t.Error("the bucket was not deleted")
 	}
 	out := testenv.Must(testenv.Run(cluster.Command(testenv.Must(testenv.Part("kubectl"))(t), "get", "secrets", "-o", "name", "--cache-dir="+t.TempDir())))(t).Stdout
-	if out != "secret/aws\n" {
+	// The ProviderConfig is still there, and so is the copy of its settings.
+	if !regexp.MustCompile(`^secret/aws\nsecret/ramjet-providerconfig-keys-\w+\n$`).MatchString(out) {
 		t.Errorf("Secrets are left:\n%s", out)
 	}
 }

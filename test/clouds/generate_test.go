@@ -2,7 +2,9 @@ package clouds
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +13,11 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/kubernetes"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
 
 	"github.com/ramjet-io/ramjet/internal/testenv"
 	"github.com/ramjet-io/ramjet/schema"
@@ -26,12 +32,17 @@ var resourceCounts = map[string]int{
 
 func TestProviders(t *testing.T) {
 	cluster := testenv.NewCluster(t, testenv.ClusterOptions{})
-	for provider, count := range resourceCounts {
-		if !everything && provider != "helm" {
-			continue
-		}
+	providers := []string{"helm"}
+	if everything {
+		providers = slices.SortedFunc(maps.Keys(resourceCounts), func(a, b string) int { return cmp.Compare(resourceCounts[a], resourceCounts[b]) })
+	}
+	// Go's cache goes by path, so with one folder for all it compiles the runtime's copy once.
+	p := project(filepath.Join(t.TempDir(), "provider"))
+	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
-			p := newProject(t, provider)
+			count := resourceCounts[provider]
+			must(t, os.RemoveAll(string(p)))
+			p.generate(t, provider)
 			if got := len(p.descriptor(t).Kinds); got != count {
 				t.Errorf("got %d kinds, want %d", got, count)
 			}
@@ -42,8 +53,8 @@ func TestProviders(t *testing.T) {
 			})
 			t.Run("compile", func(t *testing.T) {
 				// This compiles every package, but neither optimizes nor links, which takes most of a build.
-				cmd := exec.Command("go", "list", "-export", "-gcflags=-N -l -dwarf=false", "./...")
-				cmd.Dir = string(p)
+				cmd := exec.Command("go", "list", "-export", "-tags=family", "-gcflags=-N -l -dwarf=false", "./...")
+				cmd.Dir, cmd.Env = string(p), append(os.Environ(), "GOGC=400")
 				testenv.Must(testenv.Run(cmd))(t)
 			})
 			t.Run("crds", func(t *testing.T) { checkCRDs(t, cluster, p.crds(t, "*.yaml"), count) })
@@ -57,7 +68,9 @@ func checkCRDs(t *testing.T, cluster *testenv.Cluster, files []string, kinds int
 	if want := 2*kinds + configCRDs; len(files) != want {
 		t.Fatalf("got %d CRDs, want %d", len(files), want)
 	}
-	api := testenv.Must(kubernetes.NewForConfig(cluster.Config))(t).RESTClient()
+	config := rest.CopyConfig(cluster.Config)
+	config.ContentType = runtime.ContentTypeProtobuf // The API server's cheapest form.
+	api := testenv.Must(apiextensions.NewForConfig(config))(t).RESTClient()
 	sizes := map[string]int{}
 	var group errgroup.Group
 	group.SetLimit(2)
@@ -65,9 +78,7 @@ func checkCRDs(t *testing.T, cluster *testenv.Cluster, files []string, kinds int
 		data := testenv.Must(os.ReadFile(file))(t)
 		sizes[file] = len(data)
 		group.Go(func() error {
-			result := api.Post().AbsPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions").
-				Param("dryRun", "All").Param("fieldValidation", "Strict").SetHeader("Content-Type", "application/yaml").Body(data).Do(t.Context())
-			if err := result.Error(); err != nil {
+			if err := submit(t.Context(), api, data); err != nil {
 				t.Errorf("%s: %.1000v", filepath.Base(file), err)
 			}
 			return nil
@@ -80,6 +91,14 @@ func checkCRDs(t *testing.T, cluster *testenv.Cluster, files []string, kinds int
 	}
 	must(t, cluster.InstallCRDs(files[:largest]...))
 	t.Logf("%d CRDs; the largest is %s with %d bytes", len(files), filepath.Base(files[0]), sizes[files[0]])
+}
+
+func submit(ctx context.Context, api rest.Interface, data []byte) error {
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	if err := yaml.UnmarshalStrict(data, crd); err != nil {
+		return err
+	}
+	return api.Post().Resource("customresourcedefinitions").Param("dryRun", "All").Body(crd).Do(ctx).Error()
 }
 
 // examples returns the objects of the project's examples for a scope.

@@ -44,10 +44,15 @@ type project string
 // newProject generates a provider with no config.
 func newProject(t *testing.T, provider string) project {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), provider)
-	ramjet(t, "init", dir, "--binary", testenv.Must(testenv.Provider(provider))(t))
-	ramjet(t, "generate", dir)
-	return project(dir)
+	p := project(filepath.Join(t.TempDir(), provider))
+	p.generate(t, provider)
+	return p
+}
+
+func (p project) generate(t *testing.T, provider string) {
+	t.Helper()
+	ramjet(t, "init", string(p), "--binary", testenv.Must(testenv.Provider(provider))(t))
+	ramjet(t, "generate", string(p))
 }
 
 func (p project) file(name ...string) string {

@@ -409,14 +409,6 @@ metadata: {name: jobs}
 spec:
   forProvider: {name: jobs}
 ---
-apiVersion: sqs.aws.m.crossplane.io/v1beta1
-kind: QueuePolicy
-metadata: {name: jobs}
-spec:
-  forProvider:
-    queueUrlRef: {name: jobs}
-    policy: '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"AWS":"*"},"Action":"*","Resource":"*"}]}'
----
 apiVersion: dynamodb.aws.m.crossplane.io/v1beta1
 kind: Table
 metadata: {name: items}
@@ -705,15 +697,6 @@ metadata: {name: staff}
 spec:
   forProvider:
     name: staff
-    userPoolIdRef: {name: users}
----
-apiVersion: cognitoidp.aws.m.crossplane.io/v1beta1
-kind: ResourceServer
-metadata: {name: shop}
-spec:
-  forProvider:
-    name: shop
-    identifier: shop
     userPoolIdRef: {name: users}
 ---
 apiVersion: cognitoidentity.aws.m.crossplane.io/v1beta1
