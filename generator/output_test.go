@@ -66,7 +66,7 @@ resources:
 // hostileText must stay text in Go comments, markers and YAML.
 var hostileText = []string{
 	"Ends a comment */ and\nstarts a line\r\n\t+kubebuilder:validation:Required", "+optional", "TODO: later", "--- rule",
-	"`` quoted '' \"twice\" \\ # not: a comment", "${file(\"x\")} {{ .x }} %s \x00\x1b\u2028\ufeff\xff é 日本", "yes", "1e3", "- item", "go:build ignore",
+	"`` quoted '' \"twice\" \\ # not: a comment", "${file(\"x\")} {{ .x }} %s \x00\x1b\u2028\ufeff\xff é 日本 a\u200db", "yes", "1e3", "- item", "go:build ignore",
 }
 
 // TestOutput generates a provider outside the checkout, and hands it to each tool that has to take it.

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode"
 
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // Read returns r's content as UTF-8 without a byte order mark. It refuses more than limit bytes.
 func Read(r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, utf.BOMOverride(transform.Nop)), limit+1))
 	if err != nil {
 		return nil, err
 	}
@@ -34,4 +35,9 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
+}
+
+// Printable reports whether r belongs in a line of prose. Joiners do: they are part of Persian words and of emoji.
+func Printable(r rune) bool {
+	return unicode.IsPrint(r) || unicode.Is(unicode.Join_Control, r)
 }

@@ -9,7 +9,7 @@ import (
 
 var descriptor = &schema.Descriptor{Name: "p", Root: "p.io", NamespacedRoot: "p.m.io"}
 
-func text(name, description string) *schema.Field {
+func textOf(name, description string) *schema.Field {
 	return &schema.Field{Name: name, API: schema.API{JSON: name}, Optional: true, Description: description, Type: schema.Type{Kind: schema.String}}
 }
 
@@ -23,13 +23,13 @@ func pageOf(fields ...*schema.Field) string {
 }
 
 func TestKind(t *testing.T) {
-	key, password, arn := text("key", "Encrypts `a|b`."), text("password", ""), text("arn", "<b>*Its*</b> ARN.")
+	key, password, arn := textOf("key", "Encrypts `a|b`."), textOf("password", ""), textOf("arn", "<b>*Its*</b> ARN.")
 	key.Required, key.Reference = true, &schema.Reference{Ref: "keyRef", Selector: "keySelector", Targets: []schema.Target{
 		{Names: schema.Names{Group: "kms", Kind: "Key"}, Path: "arn"},
 	}}
 	password.Sensitive, password.SecretRef = true, "passwordSecretRef"
 	arn.Optional, arn.Computed = false, true
-	page := pageOf(key, password, arn, block("allow", text("host", "")), block("deny", text("host", "")))
+	page := pageOf(key, password, arn, block("allow", textOf("host", "")), block("deny", textOf("host", "")))
 	for _, want := range []string{
 		"| namespaced | `mq.p.m.io/v1` | [queue.yaml](../../../examples/namespaced/mq/queue.yaml) |\n",
 		"| `key` | string | required | Encrypts `a\\|b`. `keyRef` or `keySelector` takes the `arn` of [Key](../kms/key.md). |\n",
@@ -46,7 +46,7 @@ func TestKind(t *testing.T) {
 
 func TestRecursiveSchemaHasASmallPage(t *testing.T) {
 	const depth = 10
-	fields := []*schema.Field{text("leaf", "")}
+	fields := []*schema.Field{textOf("leaf", "")}
 	for range depth {
 		fields = []*schema.Field{block("and", fields...), block("or", fields...)}
 	}
@@ -62,9 +62,9 @@ func FuzzDescriptionStaysInItsCell(f *testing.F) {
 	cells := func(page string) int {
 		return strings.Count(strings.NewReplacer(`\\`, "", `\|`, "").Replace(page), "|")
 	}
-	plain := pageOf(text("a", "plain"))
+	plain := pageOf(textOf("a", "plain"))
 	f.Fuzz(func(t *testing.T, description string) {
-		if page := pageOf(text("a", description)); cells(page) != cells(plain) || strings.Count(page, "\n") != strings.Count(plain, "\n") {
+		if page := pageOf(textOf("a", description)); cells(page) != cells(plain) || strings.Count(page, "\n") != strings.Count(plain, "\n") {
 			t.Errorf("the table is broken:\n%s", page)
 		}
 	})

@@ -2,13 +2,14 @@ package manual
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/ramjet-io/ramjet/internal/text"
 )
 
 // oneLine replaces line breaks and control characters with spaces.
 func oneLine(s string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
+		if !text.Printable(r) {
 			return ' '
 		}
 		return r

@@ -5,8 +5,8 @@ package shape
 
 import (
 	"strings"
-	"unicode"
 
+	"github.com/ramjet-io/ramjet/internal/text"
 	"github.com/ramjet-io/ramjet/schema"
 )
 
@@ -106,20 +106,20 @@ type Version struct {
 const maxDescription = 4000
 
 // prose makes one line of a description that reads the same as a Go comment and in a CRD.
-func prose(text string) string {
-	if !isTidy(text) {
-		text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }), " ")
+func prose(line string) string {
+	if !isTidy(line) {
+		line = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(line, " "), func(r rune) bool { return !text.Printable(r) || r == ' ' }), " ")
 	}
-	if len(text) > maxDescription {
-		text = strings.ToValidUTF8(text[:maxDescription], "") + "..."
+	if len(line) > maxDescription {
+		line = strings.ToValidUTF8(line[:maxDescription], "") + "..."
 	}
 	// controller-tools takes comments that start so for markers or private notes.
 	for _, prefix := range []string{"+", "TODO", "---"} {
-		if strings.HasPrefix(text, prefix) {
-			return "Note: " + text
+		if strings.HasPrefix(line, prefix) {
+			return "Note: " + line
 		}
 	}
-	return text
+	return line
 }
 
 // isTidy reports whether text is single-spaced printable ASCII, as most descriptions are.
