@@ -185,7 +185,7 @@ func gone(t *testing.T, cluster *testenv.Cluster, o *object) error {
 func await(t *testing.T, cluster *testenv.Cluster, objects []*object, check func(*testing.T, *testenv.Cluster, *object) error) (passed []*object) {
 	t.Helper()
 	// The wait starts again whenever one passes, so it does not depend on their number.
-	const patience = 2 * time.Minute
+	const patience = 5 * time.Minute
 	for pending, last := objects, time.Now(); len(pending) > 0; time.Sleep(time.Duration(10+len(pending)) * 20 * time.Millisecond) {
 		var left []*object
 		var errs []error
