@@ -78,8 +78,11 @@ func (s *session) observe(ctx context.Context) (managed.ExternalObservation, err
 
 // look finds and reads the external resource.
 func (s *session) look(ctx context.Context) error {
-	if attempt := assess.AttemptOf(s.obj); attempt == nil || slices.Contains(s.unstarted, attempt.ID) {
+	if attempt := assess.AttemptOf(s.obj); attempt == nil {
 		meta.RemoveAnnotations(s.obj, object.CreatingAnnotation)
+	} else if slices.Contains(s.unstarted, attempt.ID) {
+		// Crossplane's annotation alone would pass for a create by another provider's controller.
+		meta.RemoveAnnotations(s.obj, object.CreatingAnnotation, meta.AnnotationKeyExternalCreatePending)
 	} else if s.Stored.Exists() && s.Stored.Attempt == attempt.ID && meta.ExternalCreateIncomplete(s.obj) {
 		// A crash came between the state and the annotations. The resource may not show yet.
 		meta.SetExternalCreateSucceeded(s.obj, time.Now())
