@@ -74,29 +74,36 @@ func TestCrashMatrix(t *testing.T) {
 		}
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
-			l, random := newLane(t, r.subject(t)), rand.New(rand.NewPCG(seed, uint64(i))) //nolint:gosec // It must be repeatable.
+			l := newLane(t, r.subject(t))
 			// A plugin's first operation has steps of its own.
-			l.run(scenario{operation: create})
-			for _, op := range r.operations {
-				var sum tally
-				scenarios := plan(l.run(scenario{operation: op}), r.costly, random)
-				for _, s := range scenarios {
-					tr := l.run(s)
-					if sum.add(tr.result); tr.result.people > 0 {
-						t.Logf("needed a person: %s", s)
-					}
-				}
-				// A few steps depend on timing, such as a report of progress.
-				if sum.trials*2 < len(scenarios) {
-					t.Errorf("%s: the fault struck in only %d of %d trials", op, sum.trials, len(scenarios))
-				}
-				t.Logf("%s %s: %s", r.name, op, &sum)
-				mu.Lock()
-				total.add(sum)
-				mu.Unlock()
+			l.run(t, scenario{operation: create})
+			for j, op := range r.operations {
+				t.Run(string(op), func(t *testing.T) {
+					random := rand.New(rand.NewPCG(seed, uint64(i<<8|j))) //nolint:gosec // It must be repeatable.
+					sum := l.runAll(t, plan(l.run(t, scenario{operation: op}), r.costly, random))
+					t.Logf("%s %s: %s", r.name, op, &sum)
+					mu.Lock()
+					defer mu.Unlock()
+					total.add(sum)
+				})
 			}
 		})
 	}
+}
+
+func (l *lane) runAll(t *testing.T, scenarios []scenario) (sum tally) {
+	t.Helper()
+	for _, s := range scenarios {
+		tr := l.run(t, s)
+		if sum.add(tr.result); tr.result.people > 0 {
+			t.Logf("needed a person: %s", s)
+		}
+	}
+	// A few steps depend on timing, such as a report of progress.
+	if sum.trials*2 < len(scenarios) {
+		t.Errorf("the fault struck in only %d of %d trials", sum.trials, len(scenarios))
+	}
+	return sum
 }
 
 // plan returns the scenarios for the operation that was rehearsed.

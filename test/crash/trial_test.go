@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
@@ -69,6 +70,7 @@ func (s scenario) String() string {
 type trial struct {
 	*lane
 	scenario
+	t      *testing.T
 	object *rig.Object
 	struck atomic.Bool
 	// version is what the spec asks for, or "" once the object is deleted.
@@ -85,10 +87,10 @@ type trial struct {
 	took   time.Duration
 }
 
-func (l *lane) run(s scenario) *trial {
+func (l *lane) run(t *testing.T, s scenario) *trial {
 	l.trials++
 	name := fmt.Sprintf("%s-n%d", l.rig.Namespace, l.trials)
-	tr := &trial{lane: l, scenario: s, object: l.rig.Object(schema.Namespaced, l.resource, name)}
+	tr := &trial{lane: l, scenario: s, t: t, object: l.rig.Object(schema.Namespaced, l.resource, name)}
 	if l.proxy != nil {
 		l.proxy.Forget()
 	}
