@@ -122,10 +122,10 @@ test-bench: ## Run the unit tests of the benchmarks
 
 .PHONY: test-clouds test-aws test-manifests
 test-clouds: ## Generate, compile and submit the CRDs of all 18 providers
-	RAMJET_CLOUDS=all $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -timeout=3h -run 'TestProviders|TestExamples'"
+	RAMJET_FULL_SIZE=1 $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -timeout=3h -run 'TestProviders|TestExamples'"
 
 test-aws: ## Create, poll and delete over 100 kinds of providers/aws on moto
-	RAMJET_CLOUDS=all $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -run TestAWS"
+	RAMJET_FULL_SIZE=1 $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -run TestAWS"
 
 test-manifests: ## Dry-run a file of Upjet's aws manifests against providers/aws (MANIFESTS)
 	RAMJET_MANIFESTS="$(abspath $(MANIFESTS))" $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -tags=manifests -run TestUpjetManifests"

@@ -24,7 +24,7 @@ import (
 
 type object = unstructured.Unstructured
 
-var everything = os.Getenv("RAMJET_CLOUDS") == "all"
+var everything = os.Getenv("RAMJET_FULL_SIZE") != ""
 
 func must(t *testing.T, err error) {
 	t.Helper()
