@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -108,10 +107,7 @@ func (m metrics) flag() string { return "--metrics-bind-address=" + m.address.St
 
 func (m metrics) scrape() string {
 	m.t.Helper()
-	req := testenv.Must(http.NewRequestWithContext(m.t.Context(), http.MethodGet, "http://"+m.address.String()+"/metrics", nil))(m.t)
-	reply := testenv.Must(http.DefaultClient.Do(req))(m.t)
-	defer reply.Body.Close()
-	return string(testenv.Must(io.ReadAll(reply.Body))(m.t))
+	return send(m.t, http.MethodGet, "http://"+m.address.String()+"/metrics", "", http.Header{})
 }
 
 // value returns one series, or 0 if it has no sample yet.

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -98,6 +99,23 @@ func vaultSays(t *testing.T, server *testenv.Vault, args ...string) string {
 func query(t *testing.T, statement string, args ...any) []string {
 	t.Helper()
 	return testenv.Must(postgres(t).Query(statement, args...))(t)
+}
+
+// send makes a request that must succeed, and returns the reply.
+func send(t *testing.T, method, address, body string, header http.Header) string {
+	t.Helper()
+	req := testenv.Must(http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body)))(t)
+	req.Header = header
+	reply, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	text := string(testenv.Must(io.ReadAll(reply.Body))(t))
+	if reply.StatusCode >= http.StatusBadRequest {
+		t.Fatalf("%s %s %s: %s", method, address, body, text)
+	}
+	return text
 }
 
 func restObject(data string) string {

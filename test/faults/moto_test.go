@@ -2,7 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -40,16 +39,8 @@ func (a account) unique(name string) string { return a.Namespace + "-" + name }
 // request calls moto behind the provider's back.
 func (a account) request(service, method, path, body string, header http.Header) string {
 	a.t.Helper()
-	req := testenv.Must(http.NewRequestWithContext(a.t.Context(), method, moto(a.t).URL+path, strings.NewReader(body)))(a.t)
-	req.Header = header
-	req.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
-	reply := testenv.Must(http.DefaultClient.Do(req))(a.t)
-	defer reply.Body.Close()
-	text := string(testenv.Must(io.ReadAll(reply.Body))(a.t))
-	if reply.StatusCode >= http.StatusBadRequest {
-		a.t.Fatalf("moto: %s %s %s: %s", service, path, body, text)
-	}
-	return text
+	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
+	return send(a.t, method, moto(a.t).URL+path, body, header)
 }
 
 // call is a request in the query protocol, with parameters as keys and values.

@@ -157,8 +157,7 @@ func TestTenantCannotUseFiles(t *testing.T) {
 func TestTenantCannotUseSockets(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, rig.Options{Provider: "postgresql"})
-	// A socket's path must be short.
-	dir := testenv.Must(os.MkdirTemp("", "pg"))(t)
+	dir := testenv.Must(os.MkdirTemp("", "pg"))(t) //nolint:usetesting // A socket's path must be short.
 	defer os.RemoveAll(dir)
 	listener := testenv.Must(new(net.ListenConfig).Listen(t.Context(), "unix", filepath.Join(dir, ".s.PGSQL.5432")))(t)
 	defer listener.Close()
