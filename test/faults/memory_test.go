@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -9,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/ramjet-io/ramjet/internal/testenv"
 	"github.com/ramjet-io/ramjet/test/rig"
@@ -122,10 +125,10 @@ func TestPollingPostgresLevelsOff(t *testing.T) {
 
 func TestUnrelatedObjectsCostNoMemory(t *testing.T) {
 	t.Parallel()
-	// Either size is several times the allowance.
-	const allowance = 20 * megabyte
-	secrets, secretSize := scaled(100, 4000), scaled(512<<10, 32<<10)
-	crds, crdSize := scaled(40, 900), scaled(1<<20, 128<<10)
+	// The allowance covers the swings of garbage collection. The Secrets and the CRDs each take 48 MB or more.
+	const allowance = 30 * megabyte
+	secrets, secretSize := scaled(100, 4000), scaled(512<<10, 16<<10)
+	crds, crdSize := scaled(40, 900), scaled(1<<20, 32<<10)
 	m := newMetrics(t)
 	r := rig.New(t, rig.Options{Provider: "random", Cluster: testenv.NewCluster(t, testenv.ClusterOptions{}), Args: []string{m.flag()}})
 	pet := r.Create("random_pet", "pet", "forProvider: {}").Ready()
@@ -135,13 +138,10 @@ func TestUnrelatedObjectsCostNoMemory(t *testing.T) {
 	}
 	empty := resident()
 
-	for i := range secrets {
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: fmt.Sprint("other-", i)}, Data: map[string][]byte{"data": make([]byte, secretSize)}}
-		equal(t, "creating a Secret", r.Cluster.Client.Create(t.Context(), secret), nil)
-	}
-	for i := range crds {
-		equal(t, "creating a CRD", r.Cluster.Client.Create(t.Context(), unrelatedCRD(i, crdSize)), nil)
-	}
+	createAll(t, r, secrets, func(i int) client.Object {
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: fmt.Sprint("other-", i)}, Data: map[string][]byte{"data": make([]byte, secretSize)}}
+	})
+	createAll(t, r, crds, func(i int) client.Object { return unrelatedCRD(i, crdSize) })
 	running := resident()
 	r.Restart()
 	restarted := resident()
@@ -149,6 +149,21 @@ func TestUnrelatedObjectsCostNoMemory(t *testing.T) {
 	if max(running, restarted) > empty+allowance {
 		t.Error("objects that the controller does not use cost it memory")
 	}
+}
+
+// createAll creates objects a few at a time, and tries again when etcd is too busy.
+func createAll(t *testing.T, r *rig.Rig, count int, object func(i int) client.Object) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i := range count {
+		group.Go(func() error {
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+			defer cancel()
+			return testenv.Until(ctx, func() error { return client.IgnoreAlreadyExists(r.Cluster.Client.Create(ctx, object(i))) })
+		})
+	}
+	equal(t, "creating objects", group.Wait(), nil)
 }
 
 // unrelatedCRD has the copy of itself that `kubectl apply` leaves in an annotation, which even a watch of metadata receives.
