@@ -53,8 +53,9 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"apiVersion: v1\nkind: A\n---\nkind: B":                "file, document 2: it is not a Kubernetes object",
-		"apiVersion: v1\nkind: A\nmetadata: {labels: {a: no}}": "metadata.labels has the wrong type",
+		"apiVersion: v1\nkind: A\n---\nkind: B":                 "file, document 2: it is not a Kubernetes object",
+		"apiVersion: v1\nkind: A\nmetadata: {labels: {a: no}}":  "metadata.labels has the wrong type",
+		"apiVersion: v1\rkind: A\r---\rapiVersion: v1\rkind: B": "carriage return",
 		"a: [": "file, document 1",
 	} {
 		if _, err := Parse("file", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

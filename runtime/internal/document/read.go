@@ -81,6 +81,9 @@ func Read(paths []string, stdin io.Reader) ([]*Object, error) {
 
 // Parse reads YAML or JSON with kubectl's own decoder, so that a file means here what it will mean there.
 func Parse(name string, data []byte) ([]*Object, error) {
+	if bytes.Contains(data, []byte("\r---")) {
+		return nil, fmt.Errorf("%s: its lines end in a bare carriage return, so kubectl would apply only its first document; save it with LF or CRLF", name)
+	}
 	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), sniffSize)
 	var objects []*Object
 	for n := 1; ; n++ {

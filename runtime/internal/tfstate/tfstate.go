@@ -7,6 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 )
 
 const (
@@ -82,7 +85,7 @@ func Parse(data []byte) (*State, error) {
 	syntax, malformed := errors.AsType[*json.SyntaxError](err)
 	mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case malformed && int(syntax.Offset) >= len(data):
+	case malformed && errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&struct{}{}), io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("it is truncated: its JSON stops after %d bytes", len(data))
 	case malformed:
 		return nil, fmt.Errorf("line %d: invalid JSON; pass the output of `state pull`, unchanged", lineAt(data, syntax.Offset))
@@ -97,7 +100,7 @@ func Parse(data []byte) (*State, error) {
 	case file.Version > Version:
 		return nil, fmt.Errorf("it has version %d, and Ramjet reads version %d", file.Version, Version)
 	case mistyped && mismatch.Field != "":
-		return nil, fmt.Errorf("line %d: %s has the wrong type", lineAt(data, mismatch.Offset), mismatch.Field)
+		return nil, fmt.Errorf("line %d: %s has the wrong type", lineAt(data, mismatch.Offset), strings.TrimPrefix(mismatch.Field, "State."))
 	case err != nil && file.Version == Version:
 		return nil, errors.New("an instance's private data is not base64")
 	case err != nil || file.Version != Version:
@@ -116,9 +119,15 @@ func (s *State) check() error {
 		if r == nil || r.Mode == "" || r.Type == "" || r.Name == "" {
 			return fmt.Errorf("resources[%d] lacks its mode, type or name", i)
 		}
+		if !slices.Contains([]string{Managed, "data", "ephemeral"}, r.Mode) {
+			return fmt.Errorf("resources[%d] has the unknown mode %q", i, r.Mode)
+		}
 		for j, in := range r.Instances {
 			if in == nil {
 				return fmt.Errorf("resources[%d].instances[%d] is null", i, j)
+			}
+			if in.Status != "" && in.Status != Tainted {
+				return fmt.Errorf("resources[%d].instances[%d] has the unknown status %q", i, j, in.Status)
 			}
 			if string(in.Identity) == "null" {
 				in.Identity = nil

@@ -35,8 +35,11 @@ func TestParseNamesTheCause(t *testing.T) {
 		strings.Replace(sample, `"index_key": 0`, `"index_key": 0.5`, 1):               "index_key",
 		strings.Replace(sample, `"name": "n"`, `"name": 1`, 1):                         "resources.name has the wrong type",
 		strings.Replace(sample, `[{"index_key"`, `[{"index_key": 0}, {"index_key"`, 1): `module.a["x.y"].t_a.n[0] appears twice`,
-		`{"version": 4, "resources": [null]}`:                                          "resources[0]",
-		`{"version": 4, "outputs": ` + strings.Repeat("[", 20_000):                     "line 1: invalid JSON",
+		`{"version": 4,}`: "line 1: invalid JSON",
+		strings.Replace(sample, "managed", "Managed", 1):                    `unknown mode "Managed"`,
+		strings.Replace(sample, `"index_key": 0`, `"status": "Tainted"`, 1): `unknown status "Tainted"`,
+		`{"version": 4, "resources": [null]}`:                               "resources[0]",
+		`{"version": 4, "outputs": ` + strings.Repeat("[", 20_000):          "line 1: invalid JSON",
 	} {
 		if _, err := Parse([]byte(input)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.60q: got %v, want %q", input, err, want)
