@@ -261,11 +261,20 @@ func TestImportFromAnOlderProvider(t *testing.T) {
 	sh := newShell(t, r)
 	scope := []string{"--cluster-scoped", "--provider-namespace", r.Namespace}
 
-	imported := sh.ramjet(0, append([]string{"import", r.Dir, "--state", tofu.StateFile(), "--manage"}, scope...)...)
+	// Observed first and then managed, as docs/guides/from-terraform.md has it.
+	command := append([]string{"import", r.Dir, "--state", tofu.StateFile()}, scope...)
+	imported := sh.ramjet(0, command...)
 	contains(t, imported.Stderr, "skipped random_string.failed: tainted")
 	objects := handles(t, parse(t, imported.Stdout), r)
 	sh.kubectl("apply", "-f", sh.write("all.yaml", imported.Stdout))
 	settle(t, objects)
+	managed := sh.write("managed.yaml", sh.ramjet(0, append(command, "--manage", "--secrets-out", os.DevNull)...).Stdout)
+	sh.ramjet(0, "plan", r.Dir, "-f", managed, "--provider-namespace", r.Namespace)
+	sh.kubectl("apply", "-f", managed)
+	settle(t, objects)
+	if got := objects[0].Get().Field("spec.managementPolicies"); got != `["*"]` {
+		t.Errorf("the policies are %s", got)
+	}
 
 	want := secretsIn(t, string(testenv.Must(os.ReadFile(tofu.StateFile()))(t)))
 	merged := sh.ramjet(0, append([]string{"state", "export", r.Dir, "--merge", tofu.StateFile()}, scope...)...).Stdout

@@ -133,6 +133,7 @@ func TestPlanAgreesWithOpenTofu(t *testing.T) {
 	t.Parallel()
 	for _, provider := range sized([]string{"postgresql"}, edits.Providers()) {
 		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
 			theirs, ours := edits.Load(t, provider, "tofu"), edits.Load(t, provider, "ramjet")
 			r := rig.New(t, rig.Options{Provider: provider, Config: ours.Include()})
 			backend := edits.Start(t, r.Cluster, theirs, ours)

@@ -50,7 +50,9 @@ func TestBlueAndGreen(t *testing.T) {
 	r.Start()
 	green.ramjet(0, "plan", r.Dir, "-f", moved)
 	green.kubectl("apply", "-f", moved)
-	settle(t, []*rig.Object{role.Annotate("crossplane.io/paused", "")})
+	green.kubectl("annotate", "managed", "--all", "-A", "crossplane.io/paused-")
+	green.kubectl("wait", "managed", "--all", "-A", "--for", "condition=Ready", "--timeout", "10m")
+	settle(t, []*rig.Object{role})
 
 	// Blue has no controller any more.
 	blue.ramjet(0, "state", "rm", r.Dir, "--all", "-A")
