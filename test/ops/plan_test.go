@@ -39,6 +39,10 @@ func differences(at string, t *schema.Type, single bool, before, after, unknown 
 	oldItems, _ := before.([]any)
 	items, _ := after.([]any)
 	open, _ := unknown.(map[string]any)
+	elem := t.Elem
+	if t.Kind == schema.Dynamic {
+		elem = t
+	}
 	switch {
 	case t.Kind == schema.Object && isMap && (wasMap || at == ""):
 		for _, f := range t.Fields {
@@ -52,13 +56,13 @@ func differences(at string, t *schema.Type, single bool, before, after, unknown 
 			}
 			paths = append(paths, below...)
 		}
-	case t.Kind == schema.Map && wasMap && isMap:
+	case elem != nil && wasMap && isMap:
 		keys := maps.Clone(old)
 		maps.Copy(keys, now)
 		for key := range keys {
-			paths = append(paths, differences(at+"."+key, t.Elem, false, old[key], now[key], open[key])...)
+			paths = append(paths, differences(at+"."+key, elem, false, old[key], now[key], open[key])...)
 		}
-	case len(items) > 0 && len(items) == len(oldItems) && (t.Kind == schema.List || len(items) == 1 && t.Elem.Kind == schema.Object):
+	case elem != nil && len(items) > 0 && len(items) == len(oldItems) && (t.Kind != schema.Set || len(items) == 1 && elem.Kind == schema.Object):
 		openItems, _ := unknown.([]any)
 		openItems = append(openItems, make([]any, len(items))...)
 		for i := range items {
@@ -66,7 +70,7 @@ func differences(at string, t *schema.Type, single bool, before, after, unknown 
 			if single {
 				step = ""
 			}
-			paths = append(paths, differences(at+step, t.Elem, false, oldItems[i], items[i], openItems[i])...)
+			paths = append(paths, differences(at+step, elem, false, oldItems[i], items[i], openItems[i])...)
 		}
 	default:
 		return []string{at}
