@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ramjet-io/ramjet/internal/testenv"
@@ -112,6 +113,7 @@ func queryError(code, message string) string {
 func TestAWS(t *testing.T) {
 	t.Parallel()
 	shared := newAccount(t)
+	var cases sync.WaitGroup
 	for _, test := range []struct {
 		name string
 		run  func(*testing.T, account)
@@ -132,9 +134,10 @@ func TestAWS(t *testing.T) {
 		{"EndpointsAreNotSecrets", endpointsAreNotSecrets},
 		{"TenantUsesItsOwnKeys", tenantUsesItsOwnKeys},
 	} {
-		t.Run(test.name, func(t *testing.T) {
-			t.Parallel()
-			test.run(t, account{shared.For(t), t, shared.proxy})
+		// Parallel subtests would queue behind all other tests, and only then wait out the provider's sleeps.
+		cases.Go(func() {
+			t.Run(test.name, func(t *testing.T) { test.run(t, account{shared.For(t), t, shared.proxy}) })
 		})
 	}
+	cases.Wait()
 }
