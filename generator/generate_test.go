@@ -257,6 +257,15 @@ func TestLockPinsWhatTheRulesWouldChange(t *testing.T) {
 	})
 }
 
+func TestUnmarkedCredentialsStayOutOfStatus(t *testing.T) {
+	const key = "acme_key:; id string readOnly; secret string; secret_key string readOnly; password string readOnly; login object readOnly; login.token string readOnly"
+	p := newProject(t, key, "resources: {acme_key: {fields: {password: {sensitive: false}}}}")
+	p.generate()
+	checkTypes(t, p.crd("acme.m.crossplane.io_keys.yaml").Spec.Versions[0], map[string]string{
+		"status.atProvider.secretKey": "", "status.atProvider.login.token": "", "status.atProvider.password": "string", "spec.forProvider.secret": "string",
+	})
+}
+
 func TestGrowingProviderKeepsItsNames(t *testing.T) {
 	p := newProject(t, "acme_a_one:; acme_a_two:", "")
 	before := p.generate().Descriptor.Kinds

@@ -99,9 +99,6 @@ func TestHardCases(t *testing.T) {
 				include = append(include, c.resource)
 			}
 			config["include"] = include
-			if provider == "oci" {
-				config["resources"] = json.RawMessage(`{"oci_identity_domains_customer_secret_key": {"fields": {"secret_key": {"sensitive": true}}}}`)
-			}
 			write(t, filepath.Join(dir, "ramjet.yaml"), string(testenv.Must(json.Marshal(config))(t)))
 			exits(t, 0, "generate", dir)
 			checkTypesCompile(t, dir)

@@ -22,3 +22,14 @@ func TestCredential(t *testing.T) {
 		t.Error("a switch is taken for a credential")
 	}
 }
+
+func TestSecretOutput(t *testing.T) {
+	for name, want := range map[string]bool{
+		"secret_access_key": true, "password": true, "hcx_initial_password": true, "client_secret": true, "private_key": true, "token": true, "sm_access_token": true,
+		"access_key": false, "public_key": false, "lock_token": false, "verification_token": false, "encrypted_password": false, "secret_id": false,
+	} {
+		if got := SecretOutput(&schema.Field{Name: name, Computed: true, Type: schema.Type{Kind: schema.String}}); got != want {
+			t.Errorf("%s: got %t, want %t", name, got, want)
+		}
+	}
+}

@@ -217,8 +217,12 @@ func isTimeouts(f *schema.Field) bool {
 }
 
 func (t *tree) decideSecret(s *site, top bool) Choices {
-	if s.pinned.Has(ChoseSecret) && s.old.Secret() && !s.Secret() {
-		s.Sensitive = true
+	switch {
+	case s.Secret():
+	case s.pinned.Has(ChoseSecret):
+		s.Sensitive = s.old.Secret()
+	default:
+		s.Sensitive = infer.SecretOutput(s.Field)
 	}
 	o := s.override.value
 	if o.Sensitive == nil && o.SecretRef == "" {
