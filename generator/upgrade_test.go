@@ -209,6 +209,17 @@ func TestSpentAcceptanceIsReported(t *testing.T) {
 	}
 }
 
+func TestASetThatTurnsOptionalStillTakesRepeats(t *testing.T) {
+	p := newProject(t, "acme_rule:; id string readOnly; hosts set(string) required", "")
+	p.generate()
+	p.schema = parseSchema("acme_rule:; id string readOnly; hosts set(string); paths set(string)")
+	p.generate()
+	version := p.crd("acme.m.crossplane.io_rules.yaml").Spec.Versions[0]
+	if hosts, paths := property(version, "spec.forProvider.hosts"), property(version, "spec.forProvider.paths"); hosts.XListType != nil || paths.XListType == nil {
+		t.Errorf("the list types are %v for the published set and %v for the new one", hosts.XListType, paths.XListType)
+	}
+}
+
 func TestLockKeepsTheHashesOfTheSameRelease(t *testing.T) {
 	p := newProject(t, network, "")
 	for _, c := range []struct {

@@ -70,6 +70,8 @@ type API struct {
 	Single bool `json:"single,omitempty"`
 	// Listed publishes a value as a list of at most one.
 	Listed bool `json:"listed,omitempty"`
+	// Atomic publishes a set of scalars as a plain list, which server-side apply replaces whole.
+	Atomic bool `json:"-"`
 	// As publishes the field's scalars as another kind of scalar.
 	As TypeKind `json:"as,omitempty"`
 	// Opaque says that the CRD and the Go types take any JSON here. The runtime

@@ -16,7 +16,7 @@ import (
 
 // A field's line is its manifest name, its Terraform type, and then words:
 //
-//	subnet_ids: subnetIds set(string) required ref=subnetIdsRefs selector=subnetIdsSelector to=aws_subnet
+//	subnet_ids: subnetIds set(string) required atomic ref=subnetIdsRefs selector=subnetIdsSelector to=aws_subnet
 
 const (
 	// omitted stands for the name of a field that manifests do not have.
@@ -34,6 +34,7 @@ var flags = []struct {
 	{"deprecated", func(f *schema.Field) *bool { return &f.Deprecated }},
 	{"single", func(f *schema.Field) *bool { return &f.Single }},
 	{"listed", func(f *schema.Field) *bool { return &f.Listed }},
+	{"atomic", func(f *schema.Field) *bool { return &f.Atomic }},
 	{"statusOnly", func(f *schema.Field) *bool { return &f.NoSpec }},
 	{"specOnly", func(f *schema.Field) *bool { return &f.NoStatus }},
 }

@@ -248,6 +248,11 @@ func (t *tree) decideShape(s *site) Choices {
 			s.Single = !IsList(s.old)
 		}
 	}
+	// Server-side apply drops a set once it is emptied, which will not do where unset means something else.
+	// Once published that way it stays so, since manifests may repeat an item.
+	if s.Kind == schema.Set && s.Elem.Kind.Scalar() && s.Configurable() {
+		s.Atomic = s.Required || s.Computed || s.old != nil && s.old.Atomic
+	}
 	o := s.override.value
 	if o.Shape != "" {
 		s.Single = o.Shape == config.ShapeObject && s.Kind.Sequence()

@@ -62,8 +62,7 @@ func (v view) value(f *schema.Field) Prop {
 	case f.Listed:
 		p.Type = arrayOf(p.Type)
 	case t.Kind == schema.Set:
-		// Server-side apply drops a set once it is emptied. That will not do where unset means something else.
-		p.Set = t.Elem.Kind.Scalar() && (v.status || !f.Required && !f.Computed)
+		p.Set = t.Elem.Kind.Scalar() && (v.status || !f.Atomic)
 	case t.Kind == schema.Map:
 		p.Granular = t.Elem.Kind.Scalar()
 	}
