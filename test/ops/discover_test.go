@@ -18,7 +18,9 @@ func TestDiscoverAndTakeOver(t *testing.T) {
 	ask := func(format string, args ...any) string {
 		return testenv.Must(edits.AskAWS(moto.URL, fmt.Sprintf(format, args...)))(t)
 	}
-	id := func(prefix, reply string) string { return regexp.MustCompile(prefix + `-[0-9a-f]{8,}`).FindString(reply) }
+	id := func(prefix, reply string) string {
+		return regexp.MustCompile(prefix + `-[0-9a-f]{8,}`).FindString(reply)
+	}
 	trust := url.QueryEscape(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}`)
 	made := map[string]string{}
 	var vpc string

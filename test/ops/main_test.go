@@ -50,11 +50,6 @@ func (s shell) write(name, content string) string {
 	return s.path(name)
 }
 
-func (s shell) read(name string) string {
-	s.t.Helper()
-	return string(testenv.Must(os.ReadFile(s.path(name)))(s.t))
-}
-
 func (s shell) command(args ...string) *exec.Cmd {
 	cmd := s.cluster.Command(testenv.Must(testenv.Ramjet())(s.t), args...)
 	cmd.Dir, cmd.Env = s.dir, append(cmd.Env, "AWS_EC2_METADATA_DISABLED=true")
