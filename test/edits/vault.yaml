@@ -36,8 +36,8 @@ sequences:
     base: {mount: secret, name: OWNER-secret, data_json: '{"plain":"value"}'}
     set: {data_json: '{"password":"first-value"}', custom_metadata: {max_versions: 5, data: {team: a}}}
     change: {data_json: '{"password":"second-value"}', custom_metadata: {max_versions: 7, data: {tier: web}}}
-    # The provider cannot empty custom_metadata.data, and writes a new version of the secret each time it is asked to.
-    empty: {data_json: "{}", custom_metadata: {max_versions: 0, data: {tier: web}}}
+    # The provider cannot empty anything in custom_metadata, and writes a new version of the secret each time it is asked to.
+    empty: {data_json: "{}", custom_metadata: {max_versions: 7, data: {tier: web}}}
 
   - resource: vault_identity_entity
     reads: [GET identity/entity/name/OWNER-entity]
