@@ -68,11 +68,10 @@ test-soak: build ## Poll 500 resources for 15 minutes, and run beside 4,000 Secr
 	@scripts/parts test
 	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -v -run 'LevelsOff|CostNoMemory|ExpiresWhileIdle' ./test/faults $(TESTFLAGS)
 
-# Trials spend most of their time waiting, hence -parallel.
 .PHONY: test-crash test-oracle
 test-crash: build ## Run the whole crash matrix, and restore aws resources too (long; RAMJET_CRASH_SEED)
 	@scripts/parts test
-	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -parallel=8 -v ./test/crash $(TESTFLAGS)
+	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -v ./test/crash $(TESTFLAGS)
 
 test-oracle: build ## Compare edits with OpenTofu on aws, vault, postgresql and kubernetes (long)
 	@scripts/parts test

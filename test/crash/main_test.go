@@ -3,6 +3,7 @@
 package crash
 
 import (
+	"flag"
 	"sync"
 	"testing"
 
@@ -42,6 +43,10 @@ func shared[S server](start func() (S, error)) func() (S, error) {
 }
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so more of them than there are cores may run. The command line still wins.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
 	rig.Main(m)
 	for s := range servers.Range {
 		s.(server).Close()
