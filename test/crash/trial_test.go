@@ -101,10 +101,10 @@ func (l *lane) run(t *testing.T, s scenario) *trial {
 		tr.begin(create)
 		tr.settle()
 		// A resource that has only just been created and cannot be found is waited for.
-		hoursAgo := func(n time.Duration) string {
-			return strconv.Quote(time.Now().Add(-n * time.Hour).Format(time.RFC3339))
+		ago := func(d time.Duration) string {
+			return strconv.Quote(time.Now().Add(-d).Format(time.RFC3339))
 		}
-		tr.poll(meta.AnnotationKeyExternalCreatePending+": "+hoursAgo(2), meta.AnnotationKeyExternalCreateSucceeded+": "+hoursAgo(1))
+		tr.poll(meta.AnnotationKeyExternalCreatePending+": "+ago(2*time.Hour), meta.AnnotationKeyExternalCreateSucceeded+": "+ago(time.Hour))
 		tr.settle()
 		tr.check()
 	}
