@@ -34,48 +34,51 @@ test: build ## Run the tests (PACKAGES, TESTFLAGS)
 	@scripts/parts test
 	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=30m -parallel=8 $(PACKAGES) $(TESTFLAGS)
 
-.PHONY: test-packaging test-crossplane
-test-packaging: build ## Package and run all of aws, and install Ramjet from an archive and from Git (long)
-	@scripts/parts test
-	RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=2h -tags=long -v ./test/packaging $(TESTFLAGS)
+# $(call long,PACKAGES,FLAGS) runs tests at full size.
+long = RAMJET_FULL_SIZE=1 $(MAKE) test PACKAGES='$(1)' TESTFLAGS="-v -timeout=3h $(2) $(TESTFLAGS)"
 
-test-crossplane: build ## Check packages with Crossplane's linter and CLI, and a real registry (long)
-	@scripts/parts test
-	RAMJET_TEST_BINARY="$(RAMJET)" go test -C test/crossplane -count=1 -timeout=2h -v . $(TESTFLAGS)
+.PHONY: test-aws test-bumps test-clouds test-crash test-crossplane test-manifests test-ops test-oracle test-packaging test-race test-shards test-soak fuzz
+test-aws: ## Long: create, poll and delete over 100 kinds of providers/aws on moto
+	$(call long,./test/clouds,-run TestAWS)
 
-.PHONY: test-bumps test-shards test-race fuzz
-test-bumps: ## Bump aws and google across a major version: the reports, and live resources (long)
+test-bumps: ## Long: bump aws and google across a major version, with live resources too
 	@scripts/parts long
-	RAMJET_BUMPS=all $(MAKE) test PACKAGES='./test/generate ./test/e2e' TESTFLAGS="-v -tags=long -run 'TestBumps|AWSMajorVersion'"
+	$(call long,./test/generate ./test/e2e,-tags=long -run 'TestBumps|AWSMajorVersion')
 
-test-shards: ## Split 1,000 resources over two shards, and kill a leader (long)
-	RAMJET_SHARD_OBJECTS=1000 $(MAKE) test PACKAGES=./test/e2e TESTFLAGS='-v -run TestShardsSurvive'
+test-clouds: ## Long: generate, compile and submit the CRDs of all 18 providers
+	$(call long,./test/clouds,-run 'TestProviders|TestExamples')
 
-test-race: ## Run the runtime's tests, and the controller in them, under the race detector (long)
+test-crash: ## Long: run the whole crash matrix, and restore aws resources too (RAMJET_CRASH_SEED)
+	$(call long,./test/crash)
+
+test-crossplane: build ## Long: check packages with Crossplane's linter and CLI, and a real registry
+	@scripts/parts test
+	RAMJET_TEST_BINARY="$(RAMJET)" go test -C test/crossplane -count=1 -vet=off -timeout=2h -v . $(TESTFLAGS)
+
+test-manifests: ## Long: dry-run a file of Upjet's aws manifests against providers/aws (MANIFESTS)
+	RAMJET_MANIFESTS="$(abspath $(MANIFESTS))" $(call long,./test/clouds,-tags=manifests -run TestUpjetManifests)
+
+test-ops: ## Long: import, discover, plan and export, beside OpenTofu
+	$(call long,./test/ops,-parallel=2)
+
+test-oracle: ## Long: compare edits with OpenTofu on aws, vault, postgresql and kubernetes
+	$(call long,./test/oracle,-parallel=2)
+
+test-packaging: ## Long: package and run all of aws, and install Ramjet from an archive and from Git
+	$(call long,./test/packaging,-tags=long -parallel=2)
+
+test-race: ## Long: run the runtime's tests, and the controller in them, under the race detector
 	GOFLAGS=-race $(MAKE) test PACKAGES='./runtime/... ./test/e2e ./test/faults'
 
-fuzz: ## Run each fuzz test for FUZZTIME, 30s by default (PACKAGES; long)
+test-shards: ## Long: split 1,000 resources over two shards, and kill a leader
+	$(call long,./test/e2e,-run TestShardsSurvive)
+
+test-soak: ## Long: poll 500 resources for 15 minutes, and run beside 4,000 Secrets and 900 CRDs
+	$(call long,./test/faults,-parallel=2 -run 'LevelsOff|CostNoMemory|ExpiresWhileIdle')
+
+fuzz: ## Long: run each fuzz test for FUZZTIME, 30s by default (PACKAGES)
 	@go test -list '^Fuzz' $(PACKAGES) | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
 		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) || exit; done
-
-.PHONY: test-ops
-test-ops: build ## Import, discover, plan and export at full size, beside OpenTofu (long)
-	@scripts/parts test
-	RAMJET_LONG=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -timeout=2h -v ./test/ops $(TESTFLAGS)
-
-.PHONY: test-soak
-test-soak: build ## Poll 500 resources for 15 minutes, and run beside 4,000 Secrets and 900 CRDs (long)
-	@scripts/parts test
-	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -v -run 'LevelsOff|CostNoMemory|ExpiresWhileIdle' ./test/faults $(TESTFLAGS)
-
-.PHONY: test-crash test-oracle
-test-crash: build ## Run the whole crash matrix, and restore aws resources too (long; RAMJET_CRASH_SEED)
-	@scripts/parts test
-	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=2h -v ./test/crash $(TESTFLAGS)
-
-test-oracle: build ## Compare edits with OpenTofu on aws, vault, postgresql and kubernetes (long)
-	@scripts/parts test
-	RAMJET_FULL_SIZE=1 RAMJET_TEST_BINARY="$(RAMJET)" go test -count=1 -vet=off -timeout=1h -v ./test/oracle $(TESTFLAGS)
 
 .PHONY: release
 release: ## Build the release archives (VERSION, PLATFORMS, DIST)
@@ -118,13 +121,3 @@ bench: build ## Measure Ramjet beside Upjet (BENCH: flags and sections, or -help
 
 test-bench: ## Run the unit tests of the benchmarks
 	go test -C bench -vet=off ./internal/report
-
-.PHONY: test-clouds test-aws test-manifests
-test-clouds: ## Generate, compile and submit the CRDs of all 18 providers
-	RAMJET_FULL_SIZE=1 $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -timeout=3h -run 'TestProviders|TestExamples'"
-
-test-aws: ## Create, poll and delete over 100 kinds of providers/aws on moto
-	RAMJET_FULL_SIZE=1 $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -run TestAWS"
-
-test-manifests: ## Dry-run a file of Upjet's aws manifests against providers/aws (MANIFESTS)
-	RAMJET_MANIFESTS="$(abspath $(MANIFESTS))" $(MAKE) test PACKAGES=./test/clouds TESTFLAGS="-v -tags=manifests -run TestUpjetManifests"

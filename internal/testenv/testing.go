@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"testing"
 	"time"
@@ -114,4 +115,15 @@ func NewProcess(t testing.TB, cmd *exec.Cmd) *Process {
 		}
 	})
 	return process
+}
+
+// FullSize reports whether this is one of the Makefile's long runs, in which tests do more.
+func FullSize() bool { return os.Getenv("RAMJET_FULL_SIZE") != "" }
+
+// Sized returns quick, or full in a long run.
+func Sized[T any](quick, full T) T {
+	if FullSize() {
+		return full
+	}
+	return quick
 }

@@ -72,11 +72,12 @@ func TestAWS(t *testing.T) {
 	cluster := testenv.NewCluster(t, testenv.ClusterOptions{})
 	backend := testenv.NewHTTPProxy(t, testenv.NewMoto(t).URL)
 	objects := testdata(t, "stack.yaml")
-	if everything {
+	if testenv.FullSize() {
 		objects = append(objects, testdata(t, "kinds.yaml")...)
 	}
 	p.installFor(t, cluster, objects)
-	p.run(t, cluster, "aws", "--poll=1h")
+	controller := p.run(t, cluster, "aws", "--poll=1h")
+	restart := func() { p.run(t, cluster, "aws", "--poll=1h") }
 	createSecret(t, cluster, "aws", map[string]string{"accessKey": "moto-access-key", "secretKey": "moto-secret-key", "token": "moto-web-token"})
 
 	t.Run("stack", func(t *testing.T) {
@@ -89,6 +90,10 @@ func TestAWS(t *testing.T) {
 		create(t, cluster, objects...)
 		ready := await(t, cluster, objects, settled)
 		checkColumns(t, cluster, ready)
+		checkQuiet(t, cluster, backend, ready)
+		// Only a new controller loads the state from its Secret.
+		controller.Close()
+		restart()
 		checkQuiet(t, cluster, backend, ready)
 		checkFoundByName(t, p, cluster, ready)
 		checkDeletion(t, cluster, backend, objects)

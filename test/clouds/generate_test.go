@@ -33,7 +33,7 @@ var resourceCounts = map[string]int{
 func TestProviders(t *testing.T) {
 	cluster := testenv.NewCluster(t, testenv.ClusterOptions{})
 	providers := []string{"helm"}
-	if everything {
+	if testenv.FullSize() {
 		providers = slices.SortedFunc(maps.Keys(resourceCounts), func(a, b string) int { return cmp.Compare(resourceCounts[a], resourceCounts[b]) })
 	}
 	// Go's cache goes by path, so with one folder for all it compiles the runtime's copy once.
@@ -115,7 +115,7 @@ func (p project) examples(t *testing.T, scope schema.Scope) []*object {
 
 func TestExamplesAreAccepted(t *testing.T) {
 	providers := []string{"tls", "helm"}
-	if everything {
+	if testenv.FullSize() {
 		providers = append(providers, "azuread", "dns", "docker", "grafana", "keycloak", "kubernetes", "local", "postgresql", "restapi", "vault")
 	}
 	cluster := testenv.NewCluster(t, testenv.ClusterOptions{})

@@ -24,8 +24,6 @@ import (
 
 type object = unstructured.Unstructured
 
-var everything = os.Getenv("RAMJET_FULL_SIZE") != ""
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -1,10 +1,8 @@
 package e2e
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,10 +17,9 @@ func inShard(r *rig.Rig, shard, name, data string) *rig.Object {
 	return r.Object(schema.Namespaced, "restapi_object", name).Apply(fmt.Sprintf("{metadata: {labels: {shard: %s}}, spec: {%s}}", shard, restObject(data)))
 }
 
-// RAMJET_SHARD_OBJECTS scales the test; `make test-shards` sets it.
 func TestShardsSurviveTheLossOfALeader(t *testing.T) {
 	t.Parallel()
-	count := testenv.Must(strconv.Atoi(cmp.Or(os.Getenv("RAMJET_SHARD_OBJECTS"), "40")))(t)
+	count := testenv.Sized(40, 1000)
 	r, db := postgresRig(t, rig.Options{Stopped: true})
 	leader, other := r.Start("--shard-selector=shard=a"), r.Start("--shard-selector=shard=b")
 	standby := r.Launch("--shard-selector=shard=a")

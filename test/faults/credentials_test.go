@@ -53,7 +53,7 @@ func policySpec(name, path string) string {
 
 func TestSessionExpiresWhileIdle(t *testing.T) {
 	t.Parallel()
-	life := scaled(4*time.Second, 30*time.Second)
+	life := testenv.Sized(4*time.Second, 30*time.Second)
 	settings := vault(t).Settings()
 	settings["max_lease_ttl_seconds"] = life.Seconds()
 	r := vaultRig(t, settings)

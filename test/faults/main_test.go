@@ -1,7 +1,7 @@
 // Package faults provokes the kinds of fault that users of Terraform bridges
 // meet, on real providers and backends, and checks the outcome in the backend.
 //
-// RAMJET_FULL_SIZE=1 runs the cases about memory and expiry at full size; see `make test-soak`.
+// `make test-soak` runs the cases about memory and expiry at full size.
 package faults
 
 import (
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,13 +66,6 @@ func shared[T interface{ Close() }](start func() (T, error)) func(testing.TB) T 
 		t.Helper()
 		return testenv.Must(once())(t)
 	}
-}
-
-func scaled[T any](quick, full T) T {
-	if os.Getenv("RAMJET_FULL_SIZE") != "" {
-		return full
-	}
-	return quick
 }
 
 func vaultRig(t *testing.T, settings map[string]any, args ...string) *rig.Rig {

@@ -48,7 +48,7 @@ func (g *gauge) check(t *testing.T) {
 // soak polls objects every second while their credentials change.
 func soak(t *testing.T, o rig.Options, resource string, spec func(name string) string, rotate func() map[string]any, gauges ...*gauge) {
 	t.Helper()
-	count, rounds, round := scaled(20, 250), scaled(8, 60), scaled(time.Second, 15*time.Second)
+	count, rounds, round := testenv.Sized(20, 250), testenv.Sized(8, 60), testenv.Sized(time.Second, 15*time.Second)
 	m := newMetrics(t)
 	o.Settings, o.Args = rotate(), []string{"--poll=1s", "--max-reconcile-rate=1000", m.flag()}
 	r := rig.New(t, o)
@@ -69,7 +69,7 @@ func soak(t *testing.T, o rig.Options, resource string, spec func(name string) s
 	)
 	for i := range rounds {
 		// In the long run, plugins also get old enough to grow.
-		if i%scaled(1, 5) == 0 {
+		if i%testenv.Sized(1, 5) == 0 {
 			r.Configure("default", rotate())
 		}
 		reads := m.value(readCount)
@@ -127,8 +127,8 @@ func TestUnrelatedObjectsCostNoMemory(t *testing.T) {
 	t.Parallel()
 	// The allowance covers the swings of garbage collection. The Secrets and the CRDs each take 48 MB or more.
 	const allowance = 30 * megabyte
-	secrets, secretSize := scaled(100, 4000), scaled(512<<10, 16<<10)
-	crds, crdSize := scaled(40, 900), scaled(1<<20, 32<<10)
+	secrets, secretSize := testenv.Sized(100, 4000), testenv.Sized(512<<10, 16<<10)
+	crds, crdSize := testenv.Sized(40, 900), testenv.Sized(1<<20, 32<<10)
 	m := newMetrics(t)
 	r := rig.New(t, rig.Options{Provider: "random", Cluster: testenv.NewCluster(t, testenv.ClusterOptions{}), Args: []string{m.flag()}})
 	pet := r.Create("random_pet", "pet", "forProvider: {}").Ready()

@@ -47,7 +47,7 @@ func TestUpgradeToTheSameRelease(t *testing.T) {
 func TestBumps(t *testing.T) {
 	// Going back to an old release is a small bump with many breaks.
 	bumps := [][2]string{{"random@3.1.0", "random@3.9.0"}, {"random@3.9.0", "random@3.1.0"}}
-	if os.Getenv("RAMJET_BUMPS") == "all" {
+	if testenv.FullSize() {
 		bumps = append(bumps, [2]string{"aws@5.100.0", "aws@6.46.0"}, [2]string{"google@6.49.2", "google@7.33.0"})
 	}
 	for _, bump := range bumps {

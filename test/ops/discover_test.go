@@ -24,7 +24,7 @@ func TestDiscoverAndTakeOver(t *testing.T) {
 	trust := url.QueryEscape(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}`)
 	made := map[string]string{}
 	var vpc string
-	for i := range sized(2, 10) {
+	for i := range testenv.Sized(2, 10) {
 		vpc = id("vpc", ask("ec2 CreateVpc CidrBlock=10.%d.0.0/16", i))
 		ask("ec2 CreateTags ResourceId.1=%s&Tag.1.Key=Name&Tag.1.Value=net%d", vpc, i)
 		group := id("sg", ask("ec2 CreateSecurityGroup GroupName=web%d&GroupDescription=By+hand&VpcId=%s", i, vpc))

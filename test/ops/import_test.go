@@ -47,7 +47,7 @@ func newEstate(t *testing.T, sites int) *estate {
 	check(t, os.WriteFile(filepath.Join(e.tofu.Dir, "terraform.tfvars"), fmt.Appendf(nil, "sites = %d\n", sites), 0o600))
 	testenv.Must(e.tofu.Run("init"))(t)
 	// PostgreSQL refuses some concurrent changes to its catalog.
-	testenv.Must(e.tofu.Run("apply", "-auto-approve", "-parallelism="+sized("10", "4")))(t)
+	testenv.Must(e.tofu.Run("apply", "-auto-approve", "-parallelism="+testenv.Sized("10", "4")))(t)
 
 	for _, o := range []rig.Options{
 		{Provider: "aws", Config: awsKinds, Settings: east},
@@ -123,7 +123,7 @@ func secretsIn(t *testing.T, state string) map[string]string {
 
 func TestFromTerraformAndBack(t *testing.T) {
 	t.Parallel()
-	sites := sized(1, 8)
+	sites := testenv.Sized(1, 8)
 	e := newEstate(t, sites)
 	original := testenv.Must(e.tofu.Run("state", "pull"))(t).Stdout
 	secrets := secretsIn(t, original)
@@ -209,7 +209,7 @@ func TestFromTerraformAndBack(t *testing.T) {
 		t.Errorf("leaving wrote to the backends: %q", writes)
 	}
 
-	for _, size := range sized([]int{500}, []int{10_000, 100_000}) {
+	for _, size := range testenv.Sized([]int{500}, []int{10_000, 100_000}) {
 		t.Run(strconv.Itoa(size), func(t *testing.T) { importMany(t, e, original, size) })
 	}
 }

@@ -21,14 +21,6 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// sized returns quick, or full in the long run.
-func sized[T any](quick, full T) T {
-	if os.Getenv("RAMJET_LONG") != "" {
-		return full
-	}
-	return quick
-}
-
 // All tests share one generated aws project.
 const awsKinds = `include: [aws_vpc, aws_subnet, aws_security_group, aws_s3_bucket, aws_ssm_parameter, aws_iam_role, aws_iam_policy,
   aws_iam_role_policy_attachment, aws_iam_user, aws_iam_access_key, aws_iam_group, aws_vpc_security_group_egress_rule]`

@@ -135,7 +135,7 @@ func importChangesNothing(sh shell, r *rig.Rig, tofu *testenv.Tofu) {
 
 func TestPlanAgreesWithOpenTofu(t *testing.T) {
 	t.Parallel()
-	for _, provider := range sized([]string{"postgresql"}, edits.Providers()) {
+	for _, provider := range testenv.Sized([]string{"postgresql"}, edits.Providers()) {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			theirs, ours := edits.Load(t, provider, "tofu"), edits.Load(t, provider, "ramjet")

@@ -2,7 +2,6 @@
 package oracle
 
 import (
-	"os"
 	"testing"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -19,7 +18,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func TestEditsLeaveTheBackendAsOpenTofuDoes(t *testing.T) {
 	providers := []string{"postgresql", "vault"}
 	// `make test-oracle` adds the providers that are slow to start.
-	if os.Getenv("RAMJET_FULL_SIZE") != "" {
+	if testenv.FullSize() {
 		providers = edits.Providers()
 	}
 	for _, provider := range providers {
