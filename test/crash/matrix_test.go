@@ -16,7 +16,7 @@ import (
 )
 
 // full runs every step and more subjects, where the default is a sample. `make test-crash` sets it.
-var full = os.Getenv("RAMJET_FULL_SIZE") != ""
+var full = testenv.FullSize()
 
 const (
 	// randomTrials is the number for each subject, operation and fault, in a full run.
