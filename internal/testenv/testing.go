@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 )
@@ -110,6 +111,10 @@ func NewProcess(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	process := closeAfter(t, func() (*Process, error) { return Start(cmd) })
 	t.Cleanup(func() {
+		// A program that was built with -race reports and goes on.
+		if _, report, raced := strings.Cut(process.Output(), "WARNING: DATA RACE"); raced {
+			t.Errorf("%s has a data race:%.6000s", cmd, report)
+		}
 		if t.Failed() {
 			t.Logf("output of %s:\n%s", cmd, tail(process.Output()))
 		}

@@ -29,7 +29,7 @@ type tenant struct {
 func newTenant(t *testing.T, s *subject) *tenant {
 	t.Helper()
 	options := s.options
-	options.Cluster, options.Settings = testenv.Must(collectingCluster())(t), nil
+	options.Cluster, options.Settings = collectingCluster(t), nil
 	n := &tenant{subject: s, t: t, rig: rig.New(t, options)}
 	n.rig.PutSecret("credentials", map[string]string{"settings": string(testenv.Must(json.Marshal(s.options.Settings))(t))})
 	n.config = n.rig.Config(schema.Namespaced, "ProviderConfig", "own").Create("credentials: {source: Secret, secretRef: {name: credentials, key: settings}}")

@@ -31,7 +31,7 @@ func newLane(t *testing.T, s *subject) *lane {
 	t.Helper()
 	l := &lane{subject: s, t: t}
 	options := s.options
-	options.Cluster, options.Stopped = testenv.Must(collectingCluster())(t), true
+	options.Cluster, options.Stopped = collectingCluster(t), true
 	l.rig = rig.New(t, options)
 	l.gateway = newGateway(t, l.rig.Cluster, &l.wire)
 	l.rig.Args = []string{"--kubeconfig=" + l.gateway.kubeconfig}

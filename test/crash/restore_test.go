@@ -79,7 +79,7 @@ func TestRestoreIntoANewCluster(t *testing.T) {
 	}
 	follow(moves[0].rig.Cluster, scripts[0][1])
 
-	cluster := testenv.Must(collectingCluster())(t)
+	cluster := collectingCluster(t)
 	for _, m := range moves {
 		m.rig.MoveTo(cluster)
 		for _, scope := range schema.Scopes() {

@@ -93,7 +93,7 @@ type vaultBackend struct {
 }
 
 func vaultSubject(t *testing.T, resource string) (*subject, vaultBackend) {
-	vault := testenv.Must(sharedVault())(t)
+	vault := sharedVault(t)
 	s := &subject{resource: resource, proxy: testenv.NewHTTPProxy(t, vault.URL)}
 	s.options = rig.Options{
 		Provider: "vault", Config: "include: [vault_mount, vault_approle_auth_backend_role_secret_id]",
@@ -184,7 +184,7 @@ type awsBackend struct {
 }
 
 func awsSubject(t *testing.T, resource, destroy string) (*subject, awsBackend) {
-	moto := testenv.Must(sharedMoto())(t)
+	moto := sharedMoto(t)
 	s := &subject{resource: resource, proxy: testenv.NewHTTPProxy(t, moto.URL)}
 	s.options = rig.Options{Provider: "aws", Config: "include: [aws_vpc, aws_iam_role, aws_iam_access_key]", Settings: testenv.AWSSettings(s.proxy.URL)}
 	s.label = func(c *testenv.Call) (string, effect) {

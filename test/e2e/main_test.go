@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,21 +16,9 @@ import (
 
 const externalName = "crossplane.io/external-name"
 
-var (
-	stopPostgres   = func() {}
-	sharedPostgres = sync.OnceValues(func() (*testenv.Postgres, error) {
-		server, err := testenv.StartPostgres()
-		if err == nil {
-			stopPostgres = server.Close
-		}
-		return server, err
-	})
-)
+var sharedPostgres = rig.Shared(testenv.StartPostgres)
 
-func TestMain(m *testing.M) {
-	rig.Main(m)
-	stopPostgres()
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // bothWays runs a test against `ramjet run` and against the compiled provider.
 func bothWays(t *testing.T, test func(t *testing.T, compiled bool)) {
@@ -53,7 +40,7 @@ type database struct {
 
 func postgresRig(t *testing.T, o rig.Options) (*rig.Rig, database) {
 	t.Helper()
-	server := testenv.Must(sharedPostgres())(t)
+	server := sharedPostgres(t)
 	o.Provider, o.Settings = "postgresql", server.Settings()
 	return rig.New(t, o), database{server, t}
 }

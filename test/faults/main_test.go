@@ -6,14 +6,12 @@ package faults
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -27,8 +25,6 @@ import (
 
 const (
 	externalName = "crossplane.io/external-name"
-	// atOnce is well above the number of processors, because the aws provider sleeps for a minute in some creates.
-	atOnce = 10
 
 	namespaced = schema.Namespaced
 
@@ -37,36 +33,12 @@ const (
 )
 
 var (
-	closers  sync.Map
-	moto     = shared(testenv.StartMoto)
-	vault    = shared(testenv.StartVault)
-	postgres = shared(testenv.StartPostgres)
+	moto     = rig.Shared(testenv.StartMoto)
+	vault    = rig.Shared(testenv.StartVault)
+	postgres = rig.Shared(testenv.StartPostgres)
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("test.parallel", strconv.Itoa(atOnce)); err != nil {
-		panic(err)
-	}
-	rig.Main(m)
-	for server := range closers.Range {
-		server.(interface{ Close() }).Close()
-	}
-}
-
-// shared starts a server when a test first asks for it.
-func shared[T interface{ Close() }](start func() (T, error)) func(testing.TB) T {
-	once := sync.OnceValues(func() (T, error) {
-		server, err := start()
-		if err == nil {
-			closers.Store(server, nil)
-		}
-		return server, err
-	})
-	return func(t testing.TB) T {
-		t.Helper()
-		return testenv.Must(once())(t)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 func vaultRig(t *testing.T, settings map[string]any, args ...string) *rig.Rig {
 	t.Helper()

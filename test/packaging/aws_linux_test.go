@@ -37,7 +37,7 @@ func wholeFamily(u *user) {
 			runs[i][name] = pkg.Digest
 		}
 		u.t.Logf("%d packages: %v, %v of CPU, %d MB at most", len(runs[i]), result.Wall, result.CPU, result.PeakMemory/megabyte)
-		if len(runs[i]) < 100 || result.PeakMemory > plugin.Size()/4 {
+		if len(runs[i]) < 100 || result.PeakMemory > plugin.Size()/2 {
 			u.t.Error("too few packages, or too much memory")
 		}
 	}

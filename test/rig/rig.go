@@ -22,11 +22,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/ramjet-io/ramjet/internal/testenv"
 	"github.com/ramjet-io/ramjet/schema"
@@ -70,27 +68,7 @@ type Rig struct {
 	installed *sync.Map
 }
 
-var (
-	rigs          atomic.Int64
-	startedShared atomic.Pointer[testenv.Cluster]
-	sharedCluster = sync.OnceValues(func() (*testenv.Cluster, error) {
-		cluster, err := testenv.StartCluster(testenv.ClusterOptions{Audit: true})
-		startedShared.Store(cluster)
-		return cluster, err
-	})
-)
-
-// Main runs the tests, and removes what they shared.
-func Main(m *testing.M) {
-	ctrllog.SetLogger(logr.Discard())
-	m.Run()
-	if cluster := startedShared.Load(); cluster != nil {
-		cluster.Close()
-	}
-	if dir, err := scratch(); err == nil {
-		os.RemoveAll(dir)
-	}
-}
+var rigs atomic.Int64
 
 // New generates a provider and starts its controller. A kind's CRD is installed when it is first used.
 func New(t testing.TB, o Options) *Rig {
@@ -110,7 +88,7 @@ func New(t testing.TB, o Options) *Rig {
 	descriptor := testenv.Must(os.ReadFile(filepath.Join(r.Dir, schema.DescriptorDir, schema.DescriptorFile)))(t)
 	r.Descriptor = testenv.Must(schema.DecodeDescriptor(descriptor))(t)
 	if r.Cluster == nil {
-		r.Cluster = testenv.Must(sharedCluster())(t)
+		r.Cluster = sharedCluster(t)
 	}
 	r.MoveTo(r.Cluster)
 	if !o.Stopped {

@@ -56,7 +56,7 @@ type Attempt struct {
 }
 
 // AttemptOf returns the object's unrecorded create, or nil. A person settles one
-// by removing either Ramjet's annotation or the one that Crossplane documents.
+// by removing the annotation that Crossplane documents.
 func AttemptOf(obj *object.Managed) *Attempt {
 	if obj.Annotations[meta.AnnotationKeyExternalCreatePending] == "" {
 		return nil
