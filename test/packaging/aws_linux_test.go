@@ -91,7 +91,7 @@ func twoMembers(u *user) {
 func tenKinds(u *user) {
 	t, c := u.t, newCluster(u.t)
 	var crds []string
-	for _, pattern := range strings.Fields(`aws.*providerconfig* ec2.*_vpcs aws.*_subnets aws.*_instances aws.*_securitygroups
+	for pattern := range strings.FieldsSeq(`aws.*providerconfig* ec2.*_vpcs aws.*_subnets aws.*_instances aws.*_securitygroups
 		iam.*_roles iam.*_policies s3.*_buckets db.*_instances eks.*_clusters lambda.*_functions`) {
 		files, _ := filepath.Glob(u.path("p", "package", "crds", pattern+".yaml"))
 		if len(files) < 2 {
