@@ -2,15 +2,18 @@ package testenv
 
 import (
 	"net/http"
+	"net/http"
 	"net/url"
 	"os/exec"
 	"strings"
+	"sync"
 )
 
 // A Moto is a local stand-in for AWS.
 type Moto struct {
-	*Process
-	URL string
+	URL     string
+	process *Process
+	front   *HTTPServer
 }
 
 // StartMoto starts an empty moto server.
@@ -21,7 +24,25 @@ func StartMoto() (*Moto, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Moto{Process: process, URL: address.url()}, nil
+	// moto has no locks, and now and then fails a call that overlaps another.
+	var one sync.Mutex
+	forward := forwardTo(&url.URL{Scheme: "http", Host: address.String()})
+	front, err := startHTTPServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		one.Lock()
+		defer one.Unlock()
+		forward.ServeHTTP(w, r)
+	}))
+	if err != nil {
+		process.Close()
+		return nil, err
+	}
+	return &Moto{URL: front.URL, process: process, front: front}, nil
+}
+
+// Close stops the server.
+func (m *Moto) Close() {
+	m.front.Close()
+	m.process.Close()
 }
 
 // awsServices are the endpoints that [AWSSettings] always sets.

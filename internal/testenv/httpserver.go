@@ -73,13 +73,17 @@ func StartHTTPProxy(backend string) (*HTTPServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startHTTPServer(&httputil.ReverseProxy{
+	return startHTTPServer(forwardTo(target))
+}
+
+func forwardTo(target *url.URL) http.Handler {
+	return &httputil.ReverseProxy{
 		Transport: &http.Transport{MaxIdleConnsPerHost: 100},
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			r.Out.Header.Del("Accept-Encoding") // Hooks see replies as plain text.
 		},
-	})
+	}
 }
 
 func startHTTPServer(backend http.Handler) (*HTTPServer, error) {
