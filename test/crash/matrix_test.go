@@ -79,7 +79,7 @@ func TestCrashMatrix(t *testing.T) {
 			l.run(t, scenario{operation: create})
 			for j, op := range r.operations {
 				t.Run(string(op), func(t *testing.T) {
-					random := rand.New(rand.NewPCG(seed, uint64(i<<8|j))) //nolint:gosec // It must be repeatable.
+					random := rand.New(rand.NewPCG(seed, uint64(i<<8|j)))
 					sum := l.runAll(t, plan(l.run(t, scenario{operation: op}), r.costly, random))
 					t.Logf("%s %s: %s", r.name, op, &sum)
 					mu.Lock()

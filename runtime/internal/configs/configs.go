@@ -85,6 +85,8 @@ type entry struct {
 	retry  time.Duration
 	// audited is the deleted configuration whose users have been checked for ones that are gone.
 	audited types.UID
+	// written is when the status was last written.
+	written time.Time
 }
 
 type verdict struct {

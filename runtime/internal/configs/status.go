@@ -77,8 +77,13 @@ func (r *Registry) keep(ctx context.Context, e *entry, yield func()) (bool, erro
 	status.Conditions = slices.Clone(config.Status.Conditions)
 	status.SetConditions(ready.WithObservedGeneration(config.Generation), synced.WithObservedGeneration(config.Generation))
 	object.KeepTransitions(status.Conditions, &config.Status.ConditionedStatus)
-	if ctx.Err() == nil && !reflect.DeepEqual(status, config.Status) {
-		err = r.Client.SetStatus(ctx, e.ref, config.UID, status, nil)
+	switch {
+	case ctx.Err() != nil || reflect.DeepEqual(status, config.Status):
+	case time.Since(e.written) < countDelay && reflect.DeepEqual(status.Conditions, config.Status.Conditions):
+		// Each write wakes the configuration, so a count that keeps changing would be written without pause.
+		r.Recount(e.ref)
+	default:
+		e.written, err = time.Now(), r.Client.SetStatus(ctx, e.ref, config.UID, status, nil)
 	}
 	return synced.Reason == xpv2.ReasonReconcileSuccess, errors.Join(err, spareErr)
 }

@@ -21,7 +21,7 @@ const noTimeout = 365 * 24 * time.Hour
 
 type sessionKey struct{}
 
-func sessionOf(ctx context.Context) *session { return ctx.Value(sessionKey{}).(*session) } //nolint:forcetypeassert // Only sessions call the core.
+func sessionOf(ctx context.Context) *session { return ctx.Value(sessionKey{}).(*session) }
 
 // newCore returns crossplane-runtime's reconciler, with every collaborator leading to the session in its context.
 func newCore(r *Reconciler) *managed.Reconciler {
@@ -32,7 +32,7 @@ func newCore(r *Reconciler) *managed.Reconciler {
 	options := []managed.ReconcilerOption{
 		managed.WithTimeout(noTimeout),
 		managed.WithPollIntervalHook(func(mg resource.Managed, _ time.Duration) time.Duration {
-			return r.pollAfter(mg.(*object.Managed)) //nolint:forcetypeassert // The scheme has no other type.
+			return r.pollAfter(mg.(*object.Managed))
 		}),
 		managed.WithRecorder(r.Events),
 		managed.WithMetricRecorder(r.Metrics.lifecycle),
@@ -87,7 +87,7 @@ func (host) GetClient() client.Client     { return sessionClient{} }
 type sessionClient struct{ client.Client }
 
 func (sessionClient) Get(ctx context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	s, obj := sessionOf(ctx), into.(*object.Managed) //nolint:forcetypeassert // The scheme has no other type.
+	s, obj := sessionOf(ctx), into.(*object.Managed)
 	*obj = *s.obj
 	s.obj, s.Object = obj, obj
 	return nil

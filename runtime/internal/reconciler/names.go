@@ -24,7 +24,7 @@ func (n *nameLocks) lock(ctx context.Context, name string, yield func()) (unlock
 		}
 		yield()
 		select {
-		case <-other.(chan struct{}): //nolint:forcetypeassert // The map holds nothing else.
+		case <-other.(chan struct{}):
 		case <-ctx.Done():
 			return nil, fmt.Errorf("another object is creating a resource of the same name: %w", context.Cause(ctx))
 		}

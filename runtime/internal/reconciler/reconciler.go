@@ -37,6 +37,10 @@ const (
 	maxRetry   = time.Minute
 	// pollJitter spreads out the polls of objects that were made together.
 	pollJitter = 0.05
+	// Polls start together, on a grid of a tenth of their interval: waking the controller
+	// and the plugin for a single one costs more than the poll itself.
+	pollGridSteps = 10
+	maxPollGrid   = time.Second
 )
 
 // Options are what a [Reconciler] needs.
@@ -119,5 +123,7 @@ func (r *Reconciler) pollAfter(obj *object.Managed) time.Duration {
 	if own, ok := meta.GetPollInterval(obj); ok {
 		interval = max(own, minPoll)
 	}
-	return time.Duration(float64(interval) * (1 + pollJitter*(2*rand.Float64()-1))) //nolint:gosec // Jitter needs no secrecy.
+	now := time.Now()
+	due := now.Add(time.Duration(float64(interval) * (1 + pollJitter*(2*rand.Float64()-1))))
+	return due.Round(min(interval/pollGridSteps, maxPollGrid)).Sub(now)
 }
