@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"net/http"
-	"net/http"
 	"net/url"
 	"os/exec"
 	"strings"
