@@ -19,8 +19,8 @@ func (b *bench) generateRamjet(ctx context.Context, dir string, s source) (cost,
 	return b.timed(ctx, b.command(ctx, dir, ramjet, "init", ".", "--schema", s.schema), b.command(ctx, dir, ramjet, "generate"))
 }
 
-func (b *bench) ramjetProject(ctx context.Context, s source) (dir string, err error) {
-	if dir, err = b.emptyDir("ramjet-" + s.name); err == nil {
+func (b *bench) ramjetProject(ctx context.Context, s source, folder string) (dir string, err error) {
+	if dir, err = b.emptyDir(folder); err == nil {
 		_, err = b.generateRamjet(ctx, dir, s)
 	}
 	return dir, err
@@ -28,7 +28,7 @@ func (b *bench) ramjetProject(ctx context.Context, s source) (dir string, err er
 
 // ramjetController generates and compiles a provider that drives the plugin binary.
 func (b *bench) ramjetController(ctx context.Context, s source) (controller, error) {
-	dir, err := b.ramjetProject(ctx, s)
+	dir, err := b.ramjetProject(ctx, s, "ramjet-"+s.name)
 	if err != nil {
 		return controller{}, err
 	}
@@ -38,7 +38,7 @@ func (b *bench) ramjetController(ctx context.Context, s source) (controller, err
 
 // ramjetInProcess is a provider with the widget provider linked in.
 func (b *bench) ramjetInProcess(ctx context.Context, s source) (controller, error) {
-	dir, errProject := b.ramjetProject(ctx, s)
+	dir, errProject := b.ramjetProject(ctx, s, "ramjet-linked-"+s.name)
 	binary, errBinary := b.program(ctx, "./cmd/ramjet-widget")
 	c := asRamjet(dir, binary)
 	c.env = []string{"WIDGET_PROJECT=" + dir}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -20,6 +21,9 @@ import (
 	"github.com/ramjet-io/ramjet/runtime/internal/kube"
 	"github.com/ramjet-io/ramjet/runtime/internal/plugin"
 )
+
+// gcPercent is below Go's default, because a controller mostly waits and is limited by its memory.
+const gcPercent = 50
 
 // Main runs the provider with the command line's flags, and exits.
 func Main(p Provider) {
@@ -54,6 +58,9 @@ func Run(ctx context.Context, p Provider, o *Options) error {
 	c := &o.controller
 	if c.Catalog, err = o.narrow(all); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	level := slog.LevelInfo
 	if o.debug {
