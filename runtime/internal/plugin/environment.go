@@ -5,10 +5,15 @@ import (
 	"strings"
 )
 
+const smallPlugin = 100 << 20
+
 // environment returns the plugin's variables. Later entries win.
 func (b Binary) environment(scratch string, isolated bool) []string {
-	// A plugin's heap is small and short-lived, so collecting it less often is cheap.
-	env := []string{"GOGC=200"}
+	var env []string
+	// A small plugin's heap is short-lived, so collecting it less often is cheap. A large one's is mostly its schema.
+	if info, err := os.Stat(b.Path); err == nil && info.Size() < smallPlugin {
+		env = append(env, "GOGC=200")
+	}
 	if isolated {
 		// The cloud SDKs would otherwise fall back on the pod's or the node's identity.
 		env = append(env, "HOME="+scratch, "PATH="+scratch, "AWS_EC2_METADATA_DISABLED=true", "GCE_METADATA_HOST=127.0.0.1:0")
